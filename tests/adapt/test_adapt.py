@@ -107,9 +107,50 @@ def test_release_that_the_index_never_had_is_not_swapped_for_a_namesake():
     assert (pip, "small==0.0.1" in said["package-dropped"]) == (["tqdm"], True)
 
 
-def test_cpu_wheel_stays_one_on_the_new_python():
-    _, pip, said = adapted(file("python=3.7", "pytorch=1.6", pip=["tensorflow==1.14.0"]))
-    assert (pip, "cpu-build" in said) == (["tensorflow-cpu==2.2.0"], True)
+def test_release_that_the_index_never_had_does_not_fall_back_on_a_placeholder(publish):
+    publish("elsewhere", ["0.0.1"])
+    _, pip, said = adapted(file("python=3.10", pip=["elsewhere==0.30.0", "small==1.5"]))
+    assert (pip, "elsewhere==0.30.0" in said["package-dropped"]) == (["small==2.0"], True)
+
+
+def test_conda_library_that_was_put_under_pip_is_not_swapped_for_a_namesake(publish, more):
+    publish("glib", ["2.70"])
+    more.add("glib", "2.80")
+    _, pip, said = adapted(file("python=3.10", pip=["glib==2.63.1", "small"]), "-c", more.url)
+    assert (pip, "glib" in said["package-dropped"]) == (["small"], True)
+
+
+def test_old_tensorflow_beside_another_framework_goes_to_the_gpu():
+    conda, pip, said = adapted(file("python=3.7", "pytorch=1.6", pip=["tensorflow==1.14.0"]))
+    assert "tensorflow" in str([conda, pip])
+    assert "cpu-build" not in said
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("tensorflow=2.11.0=mkl_py310hb40ee82_0", "cuda"),
+        ("tensorflow=2.3.0=eigen_py38h71ff20e_0", "cuda"),
+        ("tensorflow=2.11.0=mkl*", "cpu"),
+        ("tensorflow=2.11.0=cpu_py310h1_0", "cpu"),
+        ("tensorflow-mkl=2.11.0", "cpu"),
+    ],
+)
+def test_cpu_build_is_kept_only_where_it_was_asked_for(more, line, kind):
+    more.add(
+        "tensorflow", "2.14.0", f"{kind}118py310_0", ["python 3.10.*", *(["cudatoolkit 11.8.*"] * (kind != "cpu"))]
+    )
+    conda, _, said = adapted(file("python=3.10", line), "-c", more.url)
+    assert (conda[1], "cpu-build" in said) == (f"tensorflow=2.14.0={kind}*", kind == "cpu")
+
+
+def test_package_that_the_framework_rules_out_from_afar_is_dropped(more):
+    """The solver's account then marks the package with a letter."""
+    more.add("grpc-cpp", "1.46")
+    more.add("libgrpc", "1.54", constrains=["grpc-cpp 1.54.*"])
+    more.add("tensorflow", "2.13.0", "cuda118py310_1", ["python 3.10.*", "cudatoolkit 11.8.*", "libgrpc"])
+    conda, _, said = adapted(file("grpc-cpp", "tensorflow-gpu=2.8"), "-c", more.url)
+    assert (conda, "grpc-cpp" in said["package-dropped"]) == (["tensorflow=2.13.0=cuda*"], True)
 
 
 @pytest.mark.parametrize("line", ["hungry", "picky"])

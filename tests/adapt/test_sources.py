@@ -36,6 +36,26 @@ def test_compiled_source_gives_way_to_the_first_wheel_for_the_new_python(index):
     assert (pip, "fast" in said["pip-unchecked"]) == (["fast==1.0"], True)
 
 
+def test_compiled_source_is_taken_from_conda_where_nothing_must_give_way(index, publish, more):
+    for name in ("fast", "deep", "fussy"):
+        add_sdist(index, name, "1.1", more=[f"{name}.c"])
+    publish("app", ["1.0", "deep"])
+    for version in ("1.0", "1.2", "1.3"):
+        more.add("fast", version, depends=["python"])
+    more.add("deep", "1.1", depends=["python"])
+    more.add("fussy", "1.1", depends=["python", "tqdm >=4.67"])
+    lines = ["fast==1.1", "app", "fussy"]
+    conda, pip, said = adapted(file(*OLD, "tqdm=4.60.0", pip=lines), "-c", more.url)
+    assert {"fast=1.2", "deep=1.1", "tqdm=4.60.0"} <= set(conda)
+    assert (pip, said["pip-unchecked"].endswith(": fussy")) == (["app", "fussy"], True)
+
+
+def test_compiled_source_stays_in_a_file_that_fits(index, more):
+    add_sdist(index, "fast", "1.1", more=["fast.c"])
+    more.add("fast", "1.1", depends=["python"])
+    assert adapted(file("python=3.10", pip=["fast"]), "-c", more.url)[1] == ["fast"]
+
+
 def test_damaged_archive_is_left_to_the_installer(index):
     add_sdist(index, "plain", "1.0")
     (index / "plain" / "plain-1.0.tar.gz").write_bytes(b"\x1f\x8b not an archive")

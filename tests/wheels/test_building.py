@@ -49,3 +49,9 @@ def test_slip_in_the_metadata_of_a_conda_package_does_not_stop_pip(sources, tmp_
     source = file("python=3.11", "gpuenv-slip", pip=[f"-f {sources / 'gpuenv_user'}", "gpuenv_user"])
     gpuenv("create", source, "-c", channel.url, "-p", "./env", "--no-check")
     gpuenv("run", "./env", "python", "-c", "import gpuenv_user")
+    add_wheel(sources, "gpuenv_user", "2.0", ["gpuenv-slip", "gpuenv-greedy"])
+    add_wheel(sources, "gpuenv_greedy", "1.0", ["gpuenv-slip>=2"])
+    lines = [f"-f {sources / 'gpuenv_user'}", f"-f {sources / 'gpuenv_greedy'}", "gpuenv_user==2.0"]
+    source = file("python=3.11", "gpuenv-slip", pip=lines)
+    refused = gpuenv("create", source, "-c", channel.url, "-p", "./other", "--no-check", code=1)
+    assert "gpuenv-slip>=2" in refused.err

@@ -43,7 +43,7 @@ class _Ways:
     def install(self, run: Run) -> Outcome:
         """The old tools would bind every build, so what needs no help goes in first."""
         options: list[str | Path] = [f"--only-binary={name}" for name in self.taking(_Way.WHEEL)]
-        options += ["--excludes", listing(self.scratch, "trusted", sorted(self.trusted))] if self.trusted else []
+        options += self._without_needs_of_trusted()
         old, in_sight = self.taking(_Way.OLD_TOOLS), self.taking(_Way.IN_ENVIRONMENT)
         if old or in_sight:
             first = run([*options, "--excludes", listing(self.scratch, "postponed", [*old, *in_sight])])
@@ -51,6 +51,12 @@ class _Ways:
                 return first
         options += ["--build-constraints", listing(self.scratch, "old-tools", _OLD_TOOLS)] if old else []
         return run([*options, *(f"--no-build-isolation-package={name}" for name in in_sight)])
+
+    def _without_needs_of_trusted(self) -> list[str | Path]:
+        """uv still holds the pip lines to these packages' versions."""
+        rows = (f'[[dependency-metadata]]\nname = "{pin.partition("==")[0]}"\n' for pin in sorted(self.trusted))
+        Path(self.scratch, "uv.toml").write_text("".join(rows), "utf-8")
+        return ["--project", self.scratch] if self.trusted else []
 
 
 def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Outcome:

@@ -38,7 +38,7 @@ def cuda_in_build_string(build: str) -> Version | None:
 
 
 def says_cpu(build: str) -> bool:
-    return bool(re.search(r"cpu|^(mkl|eigen)_", build)) and not re.search(CUDA_MARK, build)
+    return bool(re.search(r"cpu|^(mkl|eigen)", build)) and not re.search(CUDA_MARK, build)
 
 
 _dependency = cache(parse_spec)

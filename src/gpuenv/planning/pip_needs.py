@@ -57,6 +57,7 @@ _PROJECTS = {
     "pytorch-sparse": "torch-sparse",
     "pytorch-spline-conv": "torch-spline-conv",
     "seaborn-base": "seaborn",
+    "snakemake-minimal": "snakemake",
 }
 
 
@@ -137,6 +138,12 @@ def indexes_of(profile: Profile) -> list[str]:
 
 def is_python_package(package: Package) -> bool:
     return package.noarch == "python" or any(spec_name(text) in ("python", "python_abi") for text in package.depends)
+
+
+def conda_names_of(project: str) -> list[str]:
+    """The names that a project may have in conda."""
+    known = [name for name, meant in _PROJECTS.items() if meant == project]
+    return known or list(dict.fromkeys((project, project.replace("-", "_"))))
 
 
 @cache

@@ -9,7 +9,8 @@ selectors:
   - ninja-base|fonts-anaconda|khronos-opencl-icd-loader
 wheel_parts:
   - nvidia-(cu|nccl|nv)[\w-]*|cuda-(toolkit|bindings)
-on_pypi: [cooler, cyvcf2, logomaker, mujoco, open3d, pybedtools, pybigwig, pybox2d, pyfaidx, pyranges, pysam, simpleitk]
+on_pypi: [cooler, cyvcf2, logomaker, mujoco, open3d, pybedtools, pybigwig, pybox2d, pyfaidx, pyranges, pysam, simpleitk,
+  snakemake, snakemake-minimal]
 backports:
   backports-functools-lru-cache: 3.3
   backports-shutil-get-terminal-size: 3.3

@@ -19,7 +19,7 @@ from gpuenv.planning.adapting.pip_pins import PipPins
 from gpuenv.planning.adapting.pip_sources import Sources
 from gpuenv.planning.adapting.rest import Rest
 from gpuenv.planning.adapting.shared import yield_to_conda
-from gpuenv.planning.adapting.translating import repair, translate
+from gpuenv.planning.adapting.translating import asks_for_cpu, repair, translate
 from gpuenv.planning.adapting.wheels import (
     drop_wheel_parts,
     free_from_toolkit,
@@ -88,14 +88,14 @@ def _settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolve
     bounds: dict[str, str] = {}
     immovable: set[str] = set()
     for _ in range(_ROUNDS):
-        frameworks = _frameworks(bench)
+        footing = _footing(bench)
         if python := plan.package("python"):
             replace_wheel_files(bench, Version(python.version))
         floors = dict(conda_floors(bench, plan)).items()
         more = {name: floor for name, floor in floors if name not in immovable and floor not in bounds.get(name, "")}
-        if not more and frameworks == _frameworks(bench):
+        if not more and footing == _footing(bench):
             more = _pip_settled(bench, plan, pythons, resolver, immovable)
-        if not more and frameworks == _frameworks(bench):
+        if not more and footing == _footing(bench):
             return
         settle_wheels(bench)
         undo = bench.draft.checkpoint()
@@ -110,8 +110,9 @@ def _settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolve
     _warn_unchecked(bench, f"conda's {listed(bounds)} may not suit the pip packages")
 
 
-def _frameworks(bench: Bench) -> list[tuple[object, ...]]:
-    return [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels]
+def _footing(bench: Bench) -> object:
+    """What the pip lines are resolved against."""
+    return [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels], len(bench.standing)
 
 
 def _read_indexes(bench: Bench) -> None:
@@ -125,9 +126,10 @@ def _as_it_stands(bench: Bench) -> Plan | None:
         return None
     exist = all(map(bench.offers, bench.request.specs))
     plan = bench.attempt(bench.draft.profile) if exist else None
-    asks_for_cpu = any(wish.cpu for wish in bench.request.wishes) or any(wish.cpu for wish in bench.request.wheels)
+    request = bench.request
+    wants_cpu = any(asks_for_cpu(bench, wish) for wish in request.wishes) or any(wish.cpu for wish in request.wheels)
     got_cpu = plan and any(warning.cause == "cpu-build" for warning in plan.warnings)
-    return None if got_cpu and not asks_for_cpu else plan
+    return None if got_cpu and not wants_cpu else plan
 
 
 def _conda_settled(bench: Bench, bounds: dict[str, str]) -> Plan:
@@ -168,12 +170,13 @@ def _pip_settled(
         keep_on_cpu(bench)
     opaque = [entry.text for entry in entries if not (need := parse_need(entry)) or need.direct]
     pins = PipPins(bench, plan, Sources(replace(resolver, python=python), pythons), CondaSide(plan, immovable))
+    footing = _footing(bench)
     try:
         bounds = pins.settle() if pins.fixed or pins.ranges else {}
     except GpuenvError as error:
         _warn_unchecked(bench, f"the pip lines were not resolved: {error}", error.finding.evidence)
         return {}
-    if not bounds and (kept := [*pins.unchecked, *opaque]):
+    if not bounds and footing == _footing(bench) and (kept := [*pins.unchecked, *opaque]):
         _warn_unchecked(
             bench, f"not checked, since they are compiled from source or come from elsewhere: {listed(kept)}"
         )

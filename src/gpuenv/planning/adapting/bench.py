@@ -15,7 +15,7 @@ from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
 from gpuenv.planning.obstacles import describe_gpus
 from gpuenv.planning.pip_needs import PipNeed
-from gpuenv.planning.planner import Terms, make_plan
+from gpuenv.planning.planner import Terms, make_plan, problem_for
 from gpuenv.planning.request import Request, read_request
 from gpuenv.planning.rules import Fit, Leniency
 from gpuenv.profiles.draft import Draft, Line
@@ -94,6 +94,11 @@ class Bench:
         if any("cuda" in build for build in builds):
             return "*cuda*"
         return "*" if builds and not any("cpu" in build for build in builds) else None
+
+    def problem(self, plan: Plan, *limits: str) -> Problem:
+        """That which a plan answers, to try more beside it."""
+        constraints = (*(pin.spec for pin in plan.pins), *limits)
+        return replace(problem_for(self.request, plan.machines, self.engine), specs=plan.specs, constraints=constraints)
 
     def solve(self, problem: Problem) -> tuple[Package, ...] | Conflict:
         self.solves += 1

@@ -10,7 +10,6 @@ from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, spec_of
 from gpuenv.planning.pip_needs import is_python_package, project_of
-from gpuenv.planning.planner import problem_for
 from gpuenv.planning.request import PYTHONS
 from gpuenv.stacks.adapting import Floor, lore
 from gpuenv.stacks.wheels import Release, wheels
@@ -45,10 +44,8 @@ def keep_numpy(bench: Bench, core: Plan) -> None:
     """A file whose Python was left behind is older than these releases, and so are the wheels that it pins."""
     if not (old := _python_left_behind(bench, core)) or bench.request.pins("numpy"):
         return
-    problem = problem_for(bench.request, core.machines, bench.engine)
-    problem = replace(problem, constraints=tuple(pin.spec for pin in core.pins))
     for release, python in _NUMPY_BREAKS:
-        trial = replace(problem, specs=(*core.specs, f"numpy <{release}"))
+        trial = replace(bench.problem(core), specs=(*core.specs, f"numpy <{release}"))
         if old.major_minor <= python and not isinstance(bench.solve(trial), Conflict):
             bench.bind("numpy", f"<{release}", f"the file is older than NumPy {release}, which breaks code")
             return

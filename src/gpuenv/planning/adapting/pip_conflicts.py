@@ -22,9 +22,9 @@ def unknown_projects(text: str) -> set[str]:
     return {name for name, _ in _ranges(rf"{_NAME}{_RANGE} ?was not found in the package registry", text)}
 
 
-def never_released(text: str) -> set[str]:
-    """A first version that PyPI never had marks a project installed from source. Its name there may be a stranger's."""
-    return set(re.findall(rf"there is no version of {_NAME}==(?:0\.0[\d.]*|0\.1(?:\.0)?|1\.0(?:\.0)?) ", text))
+def never_released(text: str) -> dict[str, str]:
+    """Project -> the version that was asked for."""
+    return dict(re.findall(rf"there is no version of {_NAME}==(\S+) and you require \1[=\[]", text))
 
 
 def dependencies(text: str) -> list[tuple[str, str]]:

@@ -23,19 +23,21 @@ from gpuenv.planning.adapting.pip_conflicts import (
     without_wheels,
 )
 from gpuenv.planning.adapting.pip_sources import Sources
+from gpuenv.planning.adapting.ready_built import take_ready_built
 from gpuenv.planning.adapting.wheels import fitting_releases, name_brought_wheels
-from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need, project_of
+from gpuenv.planning.pip_needs import PipNeed, indexes_of, is_python_package, parse_need, project_of
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import Floor, lore
 
 _CONFLICTS_ONE_BY_ONE = 40
 _MOST_CONFLICTS = 150
+_FIRST_VERSION = re.compile(r"0\.0[\d.]*|0\.1(\.0)?|1\.0(\.0)?")
 
 
 class PipPins:
     def __init__(self, bench: Bench, plan: Plan, sources: Sources, conda: CondaSide) -> None:
-        self.bench, self.sources, self.resolver, self.conda = bench, sources, sources.resolver, conda
+        self.bench, self.plan, self.sources, self.resolver, self.conda = bench, plan, sources, sources.resolver, conda
         self.has_own_index = bool(indexes_of(plan.profile))
         frameworks = {need.entry for wish in bench.request.gpu_wheels for need in wish.own}
         lines = {line: need for line, need in bench.pip().items() if not need.direct}
@@ -59,9 +61,11 @@ class PipPins:
         self.skipped |= {need.name for need in self.needs.values() if need.tag and self.has_own_index}
         # Companions whose lines must say the version, since uv would take another.
         self.paired: set[str] = set()
+        # Pinned to a release that PyPI never had. An earlier one there is likely to be a placeholder.
+        self.unreleased: set[str] = set()
         self.lifted: dict[str, Floor] = {}
         # Projects that a compiler will have to build.
-        self.compiled: list[str] = []
+        self.compiled: dict[str, str] = {}
 
     def settle(self) -> dict[str, str]:
         """Gives the versions that conda's packages must move to, by name; where none, the lines are written."""
@@ -77,10 +81,7 @@ class PipPins:
             if not isinstance(outcome, Conflict):
                 if self._pair_companions(outcome) or self._lift_outdated(outcome):
                     continue
-                self.conda.follow(outcome)
-                brought = {name: version for name, version in outcome.items() if name not in self.conda.names}
-                if not self.conda.bounds and not name_brought_wheels(self.bench, brought):
-                    self._write(outcome)
+                self._conclude(outcome)
                 return self.conda.bounds
             if self._answer_unknown(outcome.text) or self._admit_sources(outcome.text):
                 continue
@@ -95,6 +96,16 @@ class PipPins:
         extensions = {project_of(name) for names in lore().extensions.values() for name in names}
         trusted = (self.skipped | extensions) - self.conda.names.keys() - set(self.compiled)
         return [*(need.name for line, need in self.needs.items() if line.text and need.name in trusted), *self.compiled]
+
+    def _conclude(self, versions: dict[str, str]) -> None:
+        """Write the lines, unless something must first change on conda's side or among the frameworks."""
+        self.conda.follow(versions)
+        brought = {name: version for name, version in versions.items() if name not in self.conda.names}
+        if self.conda.bounds or name_brought_wheels(self.bench, brought):
+            return
+        self.compiled = {n: v for n, v in brought.items() if self.resolver.sdists.get((n, v), Sdist()).compiled}
+        if not take_ready_built(self.bench, self.plan, self.resolver.python, self.compiled):
+            self._write(versions)
 
     def _drop_backports(self) -> None:
         for line in self._lines_of(list(lore().backports)):
@@ -128,13 +139,21 @@ class PipPins:
         return [line for name in dict.fromkeys(names) for line in self.ranges if self.needs[line].name == name]
 
     def _answer_unknown(self, text: str) -> bool:
-        unknown = (unknown_projects(text) | (never_released(text) - self.essential)) - self.skipped
+        missing = {name: version for name, version in never_released(text).items() if name not in self.essential}
+        self.unreleased |= missing.keys()
+        namesakes = {name for name, version in missing.items() if self._is_namesake(name, version)}
+        unknown = (unknown_projects(text) | namesakes) - self.skipped
         if unknown and self.has_own_index:
             self.skipped |= unknown
             return True
         for line in (lines := self._lines_of(sorted(unknown - self.essential))):
             self._give_up(line, "it is not on PyPI")
         return bool(lines)
+
+    def _is_namesake(self, name: str, version: str) -> bool:
+        """Of a release that PyPI never had: it was installed from source, or is a library from conda's list."""
+        records = self.bench.records(name)
+        return bool(_FIRST_VERSION.fullmatch(version) or (records and not any(map(is_python_package, records))))
 
     def _admit_sources(self, text: str) -> bool:
         """Not where conda's packages are in the way: uv has then walked back to releases that nobody wants."""
@@ -160,8 +179,11 @@ class PipPins:
 
     def _widest(self, line: Line) -> str:
         """An earlier major version is another program, and trying them all takes uv long."""
-        version = self.preferred.get(self.needs[line].name)
-        return f">={Version(version.lstrip('v')).major}" if version and self.ranges[line] else ""
+        name = self.needs[line].name
+        if not (self.ranges[line] and name in self.preferred):
+            return ""
+        version = Version(self.preferred[name].lstrip("v"))
+        return f">={version.major_minor if name in self.unreleased else version.major}"
 
     def _pair_companions(self, versions: dict[str, str]) -> bool:
         """Whether any is of another release than its framework, which not all of them declare."""
@@ -213,8 +235,6 @@ class PipPins:
         self.bench.draft.give_up(line, reason)
 
     def _write(self, versions: dict[str, str]) -> None:
-        sdists = self.resolver.sdists
-        self.compiled = [name for name, version in versions.items() if sdists.get((name, version), Sdist()).compiled]
         for line in self.ranges:
             need = self.needs[line]
             if (version := versions.get(need.name)) and (

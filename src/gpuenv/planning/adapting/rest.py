@@ -13,7 +13,6 @@ from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, matches, runs_on, spec_of, written
 from gpuenv.planning.adapting.wheels import move_to_pip
 from gpuenv.planning.pip_needs import is_python_package
-from gpuenv.planning.planner import problem_for
 from gpuenv.planning.refusals import unsatisfiable
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
@@ -37,10 +36,8 @@ class Rest:
         pythons = request.pythons
         self.python = pythons[0] if len(pythons) == 1 else None
         self.from_pip = [stacks()[wish.wheels.name] for wish in request.wheels]
-        limits = [*(pin.spec for pin in core.pins), *(f"{stack.package} <0" for stack in self.from_pip)]
-        limits += [f"{name} {bound}" for name, bound in bounds.items()]
-        problem = problem_for(request, core.machines, bench.engine)
-        self.problem = replace(problem, specs=core.specs, constraints=tuple(limits))
+        barred = (f"{stack.package} <0" for stack in self.from_pip)
+        self.problem = bench.problem(core, *barred, *(f"{name} {bound}" for name, bound in bounds.items()))
         self.specs = {line: spec_of(line) for line in lines}
         self.plumbing = self._plumbing()
         # What stands for each line in the next solve.
@@ -134,7 +131,7 @@ class Rest:
         """The solver's tree starts a branch with each spec of the request that takes part."""
         tops = re.findall(
             r"^(?:[├└]─ |Cannot solve the request because of: (?:No candidates were found for )?)([\w.-]+)",
-            conflict.text,
+            re.sub(r"\([A-Z]+\) ", "", conflict.text),
             re.MULTILINE,
         )
         by_name = {self.specs[line].name: line for line in self.texts}

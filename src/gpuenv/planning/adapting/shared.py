@@ -11,7 +11,6 @@ from gpuenv.model.plan import Package, Plan
 from gpuenv.planning.adapting.bench import Bench
 from gpuenv.planning.adapting.pip_pins import repinned
 from gpuenv.planning.pip_needs import PipNeed, is_python_package, project_of
-from gpuenv.planning.planner import problem_for
 from gpuenv.planning.steering import unmet_pins
 from gpuenv.support.specs import parse_spec, spec_name
 
@@ -29,8 +28,7 @@ def yield_to_conda(bench: Bench, plan: Plan) -> None:
 def _steered(bench: Bench, plan: Plan, needs: Iterable[PipNeed]) -> tuple[Package, ...]:
     """conda's packages, meeting as many of the pins as they can."""
     chosen = filter(None, (plan.package(wish.stack.package) for wish in bench.request.frameworks))
-    limits = (*(pin.spec for pin in plan.pins), *(f"{p.name} =={p.version} {p.build}" for p in chosen))
-    problem = replace(problem_for(bench.request, plan.machines, bench.engine), specs=plan.specs, constraints=limits)
+    problem = bench.problem(plan, *(f"{p.name} =={p.version} {p.build}" for p in chosen))
     packages = plan.packages
     judged: set[str] = set()
     while unmet := [spec for spec in unmet_pins(needs, packages) if spec not in judged]:

@@ -102,6 +102,13 @@ def _other_name(bench: Bench, name: str) -> str | None:
     return lore().forge_name(name) or next(alike, None) or next(filter(bench.records, spellings), None)
 
 
+def asks_for_cpu(bench: Bench, wish: Wish) -> bool:
+    """An export's mkl or eigen build is only what a solver picked, as is any CPU build beside a GPU metapackage."""
+    picked = wish.cpu and re.fullmatch(r"(mkl|eigen)_[^*]*", wish.cpu.build or "")
+    says_so = bench.conda(*wish.stack.cpu_names) or (wish.cpu and not picked)
+    return bool(says_so) and not bench.conda(*wish.stack.gpu_names)
+
+
 def _name_framework(bench: Bench, wish: Wish) -> None:
     """One line names it, and its build string says whether it is for the GPU."""
     stack = wish.stack
@@ -112,17 +119,17 @@ def _name_framework(bench: Bench, wish: Wish) -> None:
         lines = [Line(None, stack.package, f"the file's other packages meant {stack.title}")]
         bench.draft.conda += lines
     main = next((line for line in lines if spec_of(line).version), lines[0])
-    # Some channels' GPU metapackages brought a CPU build by mistake; the name says what was wanted.
-    spec, kind = spec_of(main), "cpu" if wish.cpu and not bench.conda(*stack.gpu_names) else "cuda"
+    spec, kind = spec_of(main), "cpu" if asks_for_cpu(bench, wish) else "cuda"
+    why = f"{bench.where}'s {kind.upper()} builds are named so"
+    if wish.cpu and kind == "cuda":
+        why = f"{wish.cpu.build} is a CPU build that nothing asked for; write {stack.cpu_names[0]} to keep the CPU"
     for line in lines:
         if line is not main:
             line.change(None, f"{stack.package} says it")
     known = spec.build and spec.name == stack.package and bench.offers(spec)
     known = known and bool(wish.cpu) == (kind == "cpu")
     if stack.has_cpu_builds and not known:
-        main.change(
-            written(stack.package, spec.version, f"{kind}*"), f"{bench.where}'s {kind.upper()} builds are named so"
-        )
+        main.change(written(stack.package, spec.version, f"{kind}*"), why)
     cuda = cuda_in_build_string(spec.build or "")
     if cuda and not known and not bench.request.cuda:
         bench.draft.conda.append(Line(None, f"{toolkit_package(cuda)}={cuda}", f"what the build {spec.build} meant"))

@@ -69,15 +69,15 @@ def settle_wheels(bench: Bench) -> None:
 
 
 def free_from_toolkit(bench: Bench) -> bool:
-    """Move wheels that load conda's CUDA to releases that bring their own. Whether there were any."""
-    freed = False
+    """Move wheels that load conda's CUDA to the next major CUDA, or to their own. Whether there were any."""
+    before = bench.draft.profile
     for wish in bench.request.gpu_wheels:
-        rows = [row for row in fitting_releases(bench, wish.wheels.name) if not row.toolkit]
-        if rows and all(row.toolkit for row in wish.releases()):
-            before = bench.draft.profile
-            _replace_wheel(bench, wish, _closest(rows, _wanted(wish), bench))
-            freed |= bench.draft.profile != before
-    return freed
+        if (now := wish.releases()) and all(row.toolkit for row in now):
+            major = max(row.cuda.major for row in now)
+            fitting = fitting_releases(bench, wish.wheels.name)
+            if rows := [row for row in fitting if not row.toolkit or row.cuda.major > major]:
+                _replace_wheel(bench, wish, _closest(rows, _wanted(wish), bench))
+    return bench.draft.profile != before
 
 
 def replacement(bench: Bench, wish: WheelWish) -> Release | None:
@@ -92,16 +92,15 @@ def replacement(bench: Bench, wish: WheelWish) -> Release | None:
 
 
 def is_cpu_by_oversight(request: Request, wish: WheelWish) -> bool:
-    """Whether the lines give a CPU build without saying so, of a framework that the project is likely to be about."""
+    """Whether the lines give a CPU build without saying so."""
     known = wish.wheels
     plain = all(re.fullmatch(known.names, n.name) and not (n.tag or n.extras or n.direct) for n in wish.needs)
     if not wish.cpu or not plain:
         return False
-    if not request.gpu_wheels and all(other.stack.role != "framework" for other in request.wishes):
-        return known.cpu_by_default or bool(known.cpu_versions)
+    is_alone = not request.gpu_wheels and all(other.stack.role != "framework" for other in request.wishes)
     # An export may list its front end alone, as another framework's dependency.
-    is_export = any(need.name in _SIGNS_OF_EXPORT for need in request.pip)
-    return known.cpu_by_default and (len(wish.own) > 1 or not is_export)
+    is_helper = not is_alone and len(wish.own) == 1 and any(need.name in _SIGNS_OF_EXPORT for need in request.pip)
+    return bool(known.cpu_versions) or (known.cpu_by_default and not is_helper)
 
 
 def _wanted(wish: WheelWish) -> Version | None:

@@ -3,7 +3,7 @@ package: tensorflow
 names: [tensorflow-base, keras-gpu]
 # The metapackage can lag years behind the CUDA builds, so it is read as a wish for one.
 gpu_names: [tensorflow-gpu]
-cpu_names: [tensorflow-cpu]
+cpu_names: [tensorflow-cpu, tensorflow-mkl, tensorflow-eigen]
 has_cpu_builds: true
 floor: 2.10
 known_to: 2.21

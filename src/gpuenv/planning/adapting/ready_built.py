@@ -1,0 +1,41 @@
+"""Taking from conda what pip would have to compile, which needs a compiler and the system's headers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gpuenv.engine.engine import Conflict
+from gpuenv.model.plan import Package, Plan
+from gpuenv.model.version import Version
+from gpuenv.planning.adapting.bench import Bench, by_closeness, runs_on, written
+from gpuenv.planning.pip_needs import conda_names_of, is_python_package
+from gpuenv.profiles.draft import Line
+
+
+def take_ready_built(bench: Bench, plan: Plan, python: Version, compiled: Mapping[str, str]) -> bool:
+    """`compiled` is project -> version. Whether any moved. No other pin gives way, and a file that fits is left."""
+    before, specs = len(bench.draft.conda), plan.specs
+    for project, version in compiled.items() if bench.draft.changed else ():
+        if not (builds := _builds(bench, project, Version(version), python)):
+            continue
+        name = builds[0].name
+        wanted = f"{name} >={Version(version).major_minor}"
+        outcome = bench.solve(replace(bench.problem(plan), specs=(*specs, wanted), preferred=(builds[0],)))
+        if isinstance(outcome, Conflict):
+            continue
+        text = written(name, next(package.version for package in outcome if package.name == name))
+        reason = f"{bench.where} has it built, and PyPI has only source for Python {python.major_minor}"
+        bench.draft.conda.append(Line(None, text, reason))
+        specs = (*specs, text)
+        for line, need in bench.pip().items():
+            if need.name == project and not need.extras:
+                line.change(None, f"moved to the conda list: {reason}")
+    return len(bench.draft.conda) > before
+
+
+def _builds(bench: Bench, project: str, version: Version, python: Version) -> list[Package]:
+    """The closest first."""
+    records = (package for name in conda_names_of(project) for package in bench.records(name))
+    usable = {p.version: p for p in records if is_python_package(p) and runs_on(p, python.major_minor)}
+    return [usable[each] for each in by_closeness(usable, version) if Version(each) >= version.major_minor]
