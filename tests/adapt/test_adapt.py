@@ -293,19 +293,6 @@ def test_pip_pin_stops_short_of_a_breaking_release(publish):
     assert adapted(file("python=3.10", pip=["protobuf==3.11.0", "logger"]))[1] == ["protobuf==3.20.3", "logger"]
 
 
-def test_pin_that_the_new_framework_cannot_import_rises(publish):
-    publish("typing-extensions", ["3.7.4"], ["4.1.1"], ["4.12.0"])
-    pip = adapted(file("python=3.10", pip=["torch==1.12.1", "typing-extensions==3.7.4"]))[1]
-    assert pip == ["torch==2.1.*", "typing-extensions==4.1.1"]
-
-
-def test_conda_pin_that_the_new_framework_cannot_import_rises(more):
-    for version in ("3.7.4", "4.1.1", "4.12.0"):
-        more.add("typing_extensions", version, depends=["python"])
-    source = file("python=3.10", "typing_extensions=3.7.4", pip=["torch==1.12.1"])
-    assert adapted(source, "-c", more.url)[0] == ["python=3.10", "typing_extensions=4.1.1"]
-
-
 def test_backport_of_what_python_now_has_goes(publish):
     publish("dataclasses", ["0.6"])
     assert adapted(file("python=3.6", "pytorch=1.3", pip=["dataclasses==0.6", "small"]))[1] == ["small"]

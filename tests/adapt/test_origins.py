@@ -70,3 +70,42 @@ def test_wheel_that_cannot_share_condas_cuda_moves_to_one_that_brings_its_own():
         ["python=3.11", "tensorflow=*=cuda*"],
         ["jax[cuda12]"],
     )
+
+
+@pytest.mark.parametrize(
+    ("conda", "pip", "expected"),
+    [
+        (["keras"], [], "tensorflow=*=cuda*"),
+        (["keras=2.2.4"], [], "tensorflow <2.16 cuda*"),
+        (["keras-gpu=2.2.4"], [], "tensorflow <2.16 cuda*"),
+        ([], ["keras==2.2.4"], "tensorflow <2.16 cuda*"),
+    ],
+)
+def test_keras_alone_gets_a_framework_of_its_own_age(publish, conda, pip, expected):
+    publish("keras", ["2.2.4"], ["2.14.0"])
+    assert expected in adapted(file("python=3.10", *conda, pip=pip))[0]
+
+
+def test_keras_beside_another_framework_gets_no_tensorflow():
+    assert adapt(file("pytorch", "keras"), "--json").json["changes"] == []
+
+
+def test_jax_that_only_a_pip_package_brings_gets_its_cuda(publish):
+    publish("flax", ["0.8.0", "jax"])
+    assert adapted(file("python=3.10", pip=["flax"]))[1] == ["flax", "jax[cuda12]"]
+
+
+def test_cupy_wheel_takes_the_next_cuda_before_it_takes_a_new_release(publish, more):
+    more.add("cuda-cudart-dev", "12.0")
+    publish("cupy-cuda12x", ["11.5.0"], ["14.0.0"])
+    pip = adapted(file("python=3.10", "pytorch=1.12", pip=["cupy-cuda113"]), "-c", more.url)[1]
+    assert pip == ["cupy-cuda12x==11.5.*"]
+
+
+@pytest.mark.parametrize(
+    ("line", "pip"),
+    [("small=2.0", ["small==2.0.*"]), ("small=1.5", []), ("small=1.0", []), ("small=2.0=h1_0", []), ("small", [])],
+)
+def test_package_that_the_channel_lacks_comes_from_pypi_only_at_its_very_version(line, pip):
+    _, found, said = adapted(file("python=3.10", line))
+    assert (found, "package-dropped" in said) == (pip, not pip)

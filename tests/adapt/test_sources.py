@@ -1,5 +1,6 @@
 """Projects that have no wheel. The setup.py of each stops with an error if it is run."""
 
+from gpuenv.engine.pypi_files import files_in
 from tests.adapt.helpers import adapt, adapted, add_sdist, relist
 from tests.formats.helpers import add_wheel
 from tests.wheels.world import file
@@ -54,6 +55,18 @@ def test_compiled_source_stays_in_a_file_that_fits(index, more):
     add_sdist(index, "fast", "1.1", more=["fast.c"])
     more.add("fast", "1.1", depends=["python"])
     assert adapted(file("python=3.10", pip=["fast"]), "-c", more.url)[1] == ["fast"]
+
+
+def test_conda_package_that_nobody_built_for_the_new_python_is_not_left_to_compile(index, more):
+    add_sdist(index, "fast", "1.1", more=["fast.c"])
+    more.add("fast", "1.1", depends=["python 3.7.*"])
+    _, pip, said = adapted(file(*OLD, "fast"), "-c", more.url)
+    assert (pip, "fast" in said["package-dropped"]) == ([], True)
+
+
+def test_release_with_no_file_is_no_answer(tmp_path):
+    (tmp_path / "pylock.toml").write_text('[[packages]]\nname = "spyder"\nversion = "3.3.6"\n')
+    assert files_in(tmp_path / "pylock.toml") == {}
 
 
 def test_damaged_archive_is_left_to_the_installer(index):

@@ -137,3 +137,9 @@ def test_create_reads_pip_files_and_an_edit_is_another_request(tmp_path, world):
 def test_an_unpinned_companion_is_held_to_the_frameworks_release():
     planned = plan(file(pip=["torch==2.5.1", "torchaudio"]), gpu="H100", driver="575")
     assert "torchaudio<2.6" in pip_lines(planned)
+
+
+def test_setting_of_condas_in_the_file_is_ignored_with_a_warning():
+    source = file("pytorch")
+    source.write_text(f"{source.read_text()}channel_priority: strict\n")
+    assert "environment.yml:6: `channel_priority`" in warning(plan(source), "key-ignored")

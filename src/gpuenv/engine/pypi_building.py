@@ -16,8 +16,8 @@ Run = Callable[[Sequence[str | Path]], Outcome]
 _FAILED = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)")
 _DEMANDING = re.compile(r"(?:Because|because|and) ([\w.-]+==\S+)\s+(?:depends\s+on|requires\s+Python)")
 _UNDECLARED = re.compile(r"No module named '(?!pkg_resources|distutils|imp')")
-# Later ones refuse loose metadata, or lack 2to3 and pkg_resources.
-_OLD_TOOLS = ("setuptools<58; python_version<'3.12'", "setuptools<72", "wheel<0.39", "cython<3")
+# Later ones refuse loose metadata, or lack 2to3, pkg_resources and pypandoc.convert.
+_OLD_TOOLS = ("setuptools<58; python_version<'3.12'", "setuptools<72", "wheel<0.39", "cython<3", "pypandoc<1.8")
 
 
 class _Way(Enum):

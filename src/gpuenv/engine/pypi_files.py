@@ -86,7 +86,8 @@ def _look_up(engine: Engine, lines: Sequence[str], plan: Plan) -> dict[str, Pypi
 def files_in(pylock: Path) -> dict[str, PypiFile]:
     """Each project's best file, from what uv wrote."""
     releases = msgspec.toml.decode(pylock.read_bytes(), type=_Pylock).packages
-    return {canonicalize_name(release.name): _best_file(release, pylock.parent) for release in releases}
+    # For a Python that uv does not support, it may name a release and none of its files.
+    return {canonicalize_name(r.name): _best_file(r, pylock.parent) for r in releases if r.wheels or r.sdist}
 
 
 def _uv_platform(plan: Plan) -> str:

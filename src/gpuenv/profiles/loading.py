@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gpuenv.model.finding import InputError
+from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.profile import Profile, Requirement
-from gpuenv.profiles.parsing import parse_profile, profile_keys
+from gpuenv.profiles.parsing import FOREIGN_KEYS, parse_profile, profile_keys
 from gpuenv.profiles.pip_syntax import flattened
 from gpuenv.support.documents import Value, read_document
 from gpuenv.support.files import typed_path
@@ -27,6 +27,16 @@ def load_profile(source: str | Path, specs: Sequence[str] = ()) -> Profile:
     """A built-in profile's name or a file; `specs` replace its entries of the same name."""
     profile = profile_of(read_document(_locate(source, Path(), origin=None)))
     return with_specs(profile, specs)
+
+
+def ignored_keys(source: str | Path) -> Iterator[Finding]:
+    """Read from the file again, since a profile holds only what decides the result."""
+    if source in builtin_names() or not (path := typed_path(source)).is_file():
+        return
+    for key, _ in read_document(path).pairs("a profile"):
+        if (name := key.text("a key")) in FOREIGN_KEYS:
+            message = f"{key.origin}: `{name}` is ignored, as conda ignores it in an environment file"
+            yield Finding("key-ignored", message, "remove it; conda's settings belong in .condarc.")
 
 
 def with_specs(profile: Profile, specs: Sequence[str]) -> Profile:

@@ -19,6 +19,11 @@ KEYS = (
     *("name", "channels", "dependencies", "variables", "platforms", "prefix", "category"),
     *("format", "summary", "extends", "python", "checks", "files"),
 )
+# conda's settings and other tools' keys. They are ignored, as CEP 24 asks; any other key is likely a slip.
+FOREIGN_KEYS = (
+    *("channel_priority", "channel-priority", "override_channels", "solver", "ssl_verify", "pip_interop_enabled"),
+    *("report_errors", "auto_activate_base", "pip-repositories", "description", "version", "author", "license"),
+)
 _RESERVED_FOLDERS = ("conda-meta/", "etc/gpuenv/")
 
 
@@ -28,7 +33,7 @@ def profile_keys(document: Value) -> dict[str, Value]:
     if "format" in keys:
         require_format(keys["format"].text("format"), FORMAT, document.path)
     for key, _ in pairs:
-        if (name := key.text("a key")) not in KEYS:
+        if (name := key.text("a key")) not in (*KEYS, *FOREIGN_KEYS):
             hint = "put `- pip:` in the dependencies list. " if name == "pip" else did_you_mean(name.lower(), KEYS)
             raise key.error(f"unknown key `{name}`", f"{hint}A profile's keys are {', '.join(KEYS)}.")
     return keys

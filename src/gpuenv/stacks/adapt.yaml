@@ -2,17 +2,19 @@
 renamed:
   opencv3: opencv
   pillow-simd: pillow
+  py-boost: libboost-python
 selectors:
   - _\w+_(select|mutex)
   - _anaconda_depends|anaconda|blas|intel-openmp|jpeg|mkl[-_](fft|random|service)|numpy-base|cupti
   - (cachecontrol|jsonschema)-with-.*|get_terminal_size|sphinxcontrib|backports
-  - ninja-base|fonts-anaconda|khronos-opencl-icd-loader
+  - ninja-base|fonts-anaconda|khronos-opencl-icd-loader|win_inet_pton|getopt-win32|zope|uproot-base
 wheel_parts:
   - nvidia-(cu|nccl|nv)[\w-]*|cuda-(toolkit|bindings)
 on_pypi: [cooler, cyvcf2, logomaker, mujoco, open3d, pybedtools, pybigwig, pybox2d, pyfaidx, pyranges, pysam, simpleitk,
   snakemake, snakemake-minimal]
 backports:
   backports-functools-lru-cache: 3.3
+  backports-lzma: 3.3
   backports-shutil-get-terminal-size: 3.3
   backports-weakref: 3.4
   backports-zoneinfo: 3.9
@@ -37,27 +39,46 @@ breaks:
   - {names: pandas, at: 2, what: pandas 2 removed DataFrame.append and other deprecated calls}
   - {names: scipy, at: 1.3, what: SciPy 1.3 removed scipy.misc.imread and imresize}
   - {names: pillow, at: 10, what: Pillow 10 removed Image.ANTIALIAS and ImageFont.getsize}
-# Here and in the stacks, each marks where the project was seen to stop failing on import.
+# Here and in the stacks, each marks where the project was seen to stop failing on import, or to declare the clash.
 floors:
   - {project: bleach, floor: 3.2, beside: python, since: 3.10}
   - {project: cloudpickle, floor: 2.1, beside: python, since: 3.11}
+  - {project: datasets, floor: 2.14.7, beside: pyarrow, since: 21}
+  - {project: diffusers, floor: 0.29, beside: huggingface-hub, since: 0.26}
+  - {project: flask, floor: 2.2.4, beside: werkzeug, since: 3}
+  - {project: gensim, floor: 4.3.3, beside: scipy, since: 1.13}
   - {project: h5py, floor: 3.0, beside: numpy, since: 1.24}
+  - {project: h5py, floor: 3.11, beside: numpy, since: 2}
   - {project: html5lib, floor: 1.1, beside: python, since: 3.10}
   - {project: jinja2, floor: 3.0, beside: markupsafe, since: 2.1}
+  - {project: librosa, floor: 0.9, beside: numpy, since: 1.24}
+  - {project: matplotlib, floor: 3.7.3, beside: numpy, since: 2}
   - {project: networkx, floor: 2.4, beside: python, since: 3.9}
   - {project: networkx, floor: 2.5, beside: numpy, since: 1.24}
+  - {project: opencv-python, floor: 4.10.0.84, beside: numpy, since: 2}
+  - {project: opencv-python-headless, floor: 4.10.0.84, beside: numpy, since: 2}
   - {project: pandas, floor: 1.1, beside: numpy, since: 1.24}
+  - {project: pandas, floor: 2.1.2, beside: numpy, since: 2}
   - {project: protobuf, floor: 3.7, beside: python, since: 3.10}
+  - {project: pyarrow, floor: 15.0, beside: numpy, since: 2}
   - {project: pyopenssl, floor: 21.0, beside: cryptography, since: 38}
   - {project: pyopenssl, floor: 23.2, beside: cryptography, since: 39}
   - {project: pyparsing, floor: 2.2.1, beside: python, since: 3.10}
   - {project: pyparsing, floor: 3.0, beside: matplotlib, since: 3.10.9}
   - {project: python-dateutil, floor: 2.7, beside: python, since: 3.10}
   - {project: requests, floor: 2.19, beside: python, since: 3.10}
+  - {project: scikit-image, floor: 0.23, beside: numpy, since: 2}
   - {project: scikit-learn, floor: 0.24, beside: numpy, since: 1.24}
+  - {project: scikit-learn, floor: 1.3.1, beside: numpy, since: 2}
   - {project: scipy, floor: 1.5.1, beside: numpy, since: 1.24}
   - {project: seaborn, floor: 0.12, beside: matplotlib, since: 3.9}
+  - {project: sentence-transformers, floor: 2.3, beside: huggingface-hub, since: 0.26}
+  - {project: streamlit, floor: 1.20, beside: altair, since: 5}
+  - {project: tabulate, floor: 0.8.8, beside: python, since: 3.10}
+  - {project: tensorboard, floor: 2.9.1, beside: protobuf, since: 3.21}
   - {project: tensorboardx, floor: 2.6.2, beside: protobuf, since: 3.21}
   - {project: transformers, floor: 4.6, beside: packaging, since: 22}
   - {project: trimesh, floor: 3.9.5, beside: numpy, since: 1.24}
   - {project: urllib3, floor: 1.23, beside: python, since: 3.10}
+  - {project: wandb, floor: 0.17.2, beside: numpy, since: 2}
+  - {project: wandb, floor: 0.15.6, beside: sentry-sdk, since: 3}

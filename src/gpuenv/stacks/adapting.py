@@ -33,6 +33,10 @@ class Floor:
     def why(self) -> str:
         return f"before {self.floor}, it fails beside {self.beside} {self.since} and later"
 
+    @property
+    def why_capped(self) -> str:
+        return f"from {self.since} on, it fails beside {self.project} before {self.floor}"
+
 
 @dataclass(frozen=True)
 class Lore:
@@ -48,6 +52,8 @@ class Lore:
     backports: dict[str, Version] = field(default_factory=dict)
     # Stack -> conda's packages that are compiled against it, and that have no CUDA wheel in the default index.
     extensions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Stack -> front ends that compute with it, and do not depend on it.
+    front_ends: dict[str, tuple[str, ...]] = field(default_factory=dict)
     breaks: tuple[Break, ...] = ()
     floors: tuple[Floor, ...] = ()
 
@@ -69,6 +75,7 @@ def lore() -> Lore:
         tuple(name for table in tables for name in table.on_pypi),
         {name: python for table in tables for name, python in table.backports.items()},
         {stack: names for table in tables for stack, names in table.extensions.items()},
+        {stack: names for table in tables for stack, names in table.front_ends.items()},
         tuple(row for table in tables for row in table.breaks),
         tuple(row for table in tables for row in table.floors),
     )

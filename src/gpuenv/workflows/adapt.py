@@ -19,7 +19,7 @@ from gpuenv.planning.adapting.breaking import breaking_releases
 from gpuenv.planning.assumptions import assumptions
 from gpuenv.planning.request import read_request
 from gpuenv.profiles.draft import Draft
-from gpuenv.profiles.loading import profile_of
+from gpuenv.profiles.loading import ignored_keys, profile_of
 from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.profiles.rewriting import Edit, Rewriter
 from gpuenv.support.documents import MAX_MEGABYTES, parse_document
@@ -56,6 +56,7 @@ def adapt(order: Order, output: Path | None = None, force: bool = False, progres
         plan = bench.plan(profile_of(parse_document(text, path)))
     content = text.encode() if edits else path.read_bytes()
     found = (
+        *ignored_keys(path),
         *rewriter.draft.warnings,
         *breaking_releases(rewriter.draft.original, plan),
         *_moved_paths(plan, path, output),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from gpuenv.engine.channels import ChannelOptions
 from gpuenv.model.machine import Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
-from gpuenv.profiles.loading import builtin_names, load_profile
+from gpuenv.profiles.loading import builtin_names, ignored_keys, load_profile
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import did_you_mean
 
@@ -73,7 +73,8 @@ def plan_profile(profile: Profile, order: Order, engine: Engine, excluded: Seque
     require_known_checks(profile)
     machines = resolve_target(order.target)
     engine.progress.step("Solving")
-    return make_plan(profile, machines, engine, Terms(order.allow_jit, order.pypi, excluded=tuple(excluded)))
+    planned = make_plan(profile, machines, engine, Terms(order.allow_jit, order.pypi, excluded=tuple(excluded)))
+    return replace(planned, warnings=(*ignored_keys(order.source), *planned.warnings))
 
 
 def require_known_checks(profile: Profile) -> None:

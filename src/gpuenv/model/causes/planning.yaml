@@ -33,6 +33,9 @@ causes:
   unconfirmed-support:
     meaning: A build probably runs on the GPU, but no source confirms it.
     fix: Run `gpuenv check` on that GPU.
+  key-ignored:
+    meaning: The file has a key of another tool, or one of conda's settings, which does nothing in an environment file.
+    fix: Remove it. Settings such as `channel_priority` belong in .condarc.
   literal-variable:
     meaning: A value under `variables` holds `$`, which is kept as text, as conda keeps it.
     fix: Write the value out, or add an activation script under `files`.

@@ -13,7 +13,7 @@ from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, spec_of, written
 from gpuenv.planning.adapting.core import Core
 from gpuenv.planning.adapting.era import conda_floors, keep_numpy, keep_pkg_resources, keep_python
-from gpuenv.planning.adapting.origins import choose_origins, claim_strays
+from gpuenv.planning.adapting.origins import choose_origins, claim_strays, name_back_end
 from gpuenv.planning.adapting.pip_conda import CondaSide
 from gpuenv.planning.adapting.pip_pins import PipPins
 from gpuenv.planning.adapting.pip_sources import Sources
@@ -53,7 +53,7 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
     _read_indexes(bench)
     moves = pypi and from_wheels(bench.request, bench.platform) != bench.request
     plan = None if moves else _as_it_stands(bench)
-    if plan is None:
+    if name_back_end(bench, plan) or plan is None:
         keep_python(bench)
         translate(bench)
         plan = _first_settled(bench, pypi)
@@ -140,10 +140,10 @@ def _conda_settled(bench: Bench, bounds: dict[str, str]) -> Plan:
         if line.text != text:
             drop_wheel_parts(bench, spec_of(line).name)
     keep_numpy(bench, core_plan)
-    keep_pkg_resources(bench, core_plan)
     for name, bound in bounds.items():
         bench.bind(name, bound, "other packages need it")
     solution = Rest(bench, core_plan, [line for line in bench.standing if line not in core.lines], bounds).settle()
+    keep_pkg_resources(bench, core_plan, solution)
     try:
         plan = bench.plan(bench.without_pip_pins(bench.standing))
     except RefusalError as error:

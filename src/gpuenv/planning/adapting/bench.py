@@ -33,6 +33,8 @@ class Bench:
     engine: Engine
     allow_jit: bool = False
     solves: int = 0
+    # Projects moved under pip that may not be Python's. They stay only if PyPI has the very version.
+    guessed: set[str] = field(default_factory=set)
     _last_read: Request | None = field(default=None, init=False)
 
     @property

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gpuenv.engine.engine import Conflict
-from gpuenv.model.plan import Plan
+from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, spec_of
 from gpuenv.planning.pip_needs import is_python_package, project_of
 from gpuenv.planning.request import PYTHONS
 from gpuenv.stacks.adapting import Floor, lore
+from gpuenv.stacks.definitions import Stack
 from gpuenv.stacks.wheels import Release, wheels
-from gpuenv.support.specs import parse_spec
+from gpuenv.support.specs import Spec, parse_spec
 
 # A NumPy that breaks code, and the last Python whose day was before it.
 _NUMPY_BREAKS = ((Version("1.24"), Version("3.7")), (Version("2"), Version("3.11")))
@@ -40,6 +41,15 @@ def _pinned_releases(bench: Bench) -> Iterator[tuple[str, Release]]:
             yield from ((known.stack.title, row) for row in known.releases if ceiling in row.versions)
 
 
+def version_for_front_ends(bench: Bench, stack: Stack) -> str | None:
+    """For a framework that the file does not name: short of its last break, where a front end is pinned before one."""
+    pins = [*bench.request.specs, *(Spec("", need.name, need.conda_version or None) for need in bench.request.pip)]
+    fronts = (spec for spec in pins if spec.name in lore().front_ends.get(stack.name, ()))
+    is_old = any(spec.ceiling and lore().breaks_after(spec.name, spec.ceiling) for spec in fronts)
+    breaks = lore().breaks_after(stack.package, Version("0"))
+    return f"<{breaks[-1].at}" if is_old and breaks else None
+
+
 def keep_numpy(bench: Bench, core: Plan) -> None:
     """A file whose Python was left behind is older than these releases, and so are the wheels that it pins."""
     if not (old := _python_left_behind(bench, core)) or bench.request.pins("numpy"):
@@ -51,12 +61,12 @@ def keep_numpy(bench: Bench, core: Plan) -> None:
             return
 
 
-def keep_pkg_resources(bench: Bench, core: Plan) -> None:
+def keep_pkg_resources(bench: Bench, core: Plan, solution: Sequence[Package]) -> None:
     """Many old packages import it, and none declares it."""
     has_pins = bench.draft.changed and any("==" in str(need.specifier) for need in bench.request.pip)
     is_old = has_pins or _python_left_behind(bench, core)
-    too_new = (package := core.package("setuptools")) and Version(package.version) >= _NO_PKG_RESOURCES
-    if is_old and too_new and not bench.request.pins("setuptools"):
+    has_it = any(p.name == "setuptools" and Version(p.version) < _NO_PKG_RESOURCES for p in solution)
+    if is_old and not has_it and not bench.request.pins("setuptools") and bench.records("setuptools"):
         bench.bind("setuptools", f"<{_NO_PKG_RESOURCES}", "later ones lack pkg_resources, which old packages import")
 
 
@@ -72,11 +82,19 @@ def conda_floors(bench: Bench, plan: Plan) -> Iterator[tuple[str, str]]:
     packages = [package for package in packages if package.version[0].isdigit()]
     newest = {project_of(p.name): p for p in sorted(packages, key=lambda package: Version(package.version))}
     for row in outdated(bench, {project: package.version for project, package in newest.items()}):
-        yield newest[row.project].name, f">={row.floor}"
+        if is_framework(row.project):
+            yield newest[row.beside].name, f"<{row.since}"
+        else:
+            yield newest[row.project].name, f">={row.floor}"
     # A project that was renamed can be installed under both names, and one then overwrites the other.
     for package in packages if bench.draft.changed else ():
         if Version(package.version) < Version((twin := newest[project_of(package.name)]).version):
             yield package.name, f">={twin.version}"
+
+
+def is_framework(project: str) -> bool:
+    """Its version is the GPU's to decide."""
+    return any(known.project == project for known in wheels().values())
 
 
 def outdated(bench: Bench, versions: Mapping[str, str]) -> list[Floor]:

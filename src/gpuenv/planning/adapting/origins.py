@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, spec_of, written
+from gpuenv.planning.adapting.era import version_for_front_ends
 from gpuenv.planning.adapting.wheels import drop_wheel_parts, fitting_releases, replacement, take_wheels
 from gpuenv.planning.pip_needs import project_of
 from gpuenv.planning.pip_warnings import strays
@@ -17,7 +19,7 @@ from gpuenv.planning.search import Search
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
-from gpuenv.stacks.definitions import Stack
+from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.stacks.wheels import wheels
 from gpuenv.support.wording import listed
 
@@ -38,6 +40,22 @@ def claim_strays(bench: Bench) -> None:
     """Only conda's package of these frameworks brings what they need for a GPU."""
     for stack in strays(bench.request):
         _to_conda(bench, stack, [stack.package], f"from PyPI, {stack.title} has nothing to reach a GPU with")
+
+
+def name_back_end(bench: Bench, plan: Plan | None) -> bool:
+    """For a file that has only a front end, such as Keras. `plan` is that of the file as it stands."""
+    request = bench.request
+    if request.wheels or any(wish.stack.role == "framework" for wish in request.wishes):
+        return False
+    if plan and any(plan.package(stack.package) for stack in stacks().values() if stack.role == "framework"):
+        return False
+    for name, front_ends in lore().front_ends.items():
+        if named := _named(bench, front_ends):
+            stack = stacks()[name]
+            text = written(stack.package, version_for_front_ends(bench, stack), "cuda*")
+            bench.draft.conda.append(Line(None, text, f"{named[0]} needs a framework to compute with"))
+            return True
+    return False
 
 
 def _place_package(bench: Bench, wish: Wish, settled: list[str], pypi: bool) -> None:

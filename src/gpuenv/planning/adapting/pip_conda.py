@@ -47,8 +47,11 @@ class CondaSide:
                 return True
         return False
 
+    def can_move(self, project: str) -> bool:
+        return project in self.held and project in self._movable
+
     def ask(self, project: str, bound: str) -> None:
-        if project in self.held and project in self._movable:
+        if self.can_move(project):
             self.bounds[self.names[project]] = bound
             del self.held[project]
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from gpuenv.engine.engine import Conflict
 from gpuenv.engine.sdists import Sdist
@@ -13,7 +12,8 @@ from gpuenv.model.profile import Requirement
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.era import outdated
+from gpuenv.planning.adapting.era import is_framework
+from gpuenv.planning.adapting.pip_caps import Caps
 from gpuenv.planning.adapting.pip_conda import CondaSide
 from gpuenv.planning.adapting.pip_conflicts import (
     asked_for,
@@ -22,17 +22,17 @@ from gpuenv.planning.adapting.pip_conflicts import (
     unknown_projects,
     without_wheels,
 )
+from gpuenv.planning.adapting.pip_lines import asked, is_telling, repinned, widened
 from gpuenv.planning.adapting.pip_sources import Sources
-from gpuenv.planning.adapting.ready_built import take_ready_built
+from gpuenv.planning.adapting.ready_built import is_left_behind, take_ready_built
 from gpuenv.planning.adapting.wheels import fitting_releases, name_brought_wheels
-from gpuenv.planning.pip_needs import PipNeed, indexes_of, is_python_package, parse_need, project_of
+from gpuenv.planning.pip_needs import indexes_of, is_python_package, parse_need, project_of
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import Floor, lore
 
 _CONFLICTS_ONE_BY_ONE = 40
 _MOST_CONFLICTS = 150
-_FIRST_VERSION = re.compile(r"0\.0[\d.]*|0\.1(\.0)?|1\.0(\.0)?")
 
 
 class PipPins:
@@ -49,7 +49,7 @@ class PipPins:
         # The frameworks and their companions are never dropped.
         self.essential = {need.name for wish in bench.request.wheels for need in wish.needs}
         self.added = [need for need in added if need]
-        self.fixed = [_asked(need, str(need.public)) for need in (*self.frameworks.values(), *self.added)]
+        self.fixed = [asked(need, str(need.public)) for need in (*self.frameworks.values(), *self.added)]
         self.fixed += _pairings(bench)
         self.needs = {line: need for line, need in lines.items() if need.entry not in frameworks}
         # What each line asks for in the next resolution.
@@ -63,7 +63,7 @@ class PipPins:
         self.paired: set[str] = set()
         # Pinned to a release that PyPI never had. An earlier one there is likely to be a placeholder.
         self.unreleased: set[str] = set()
-        self.lifted: dict[str, Floor] = {}
+        self.lifted: list[Floor] = []
         # Projects that a compiler will have to build.
         self.compiled: dict[str, str] = {}
 
@@ -74,14 +74,12 @@ class PipPins:
         self._drop_backports()
         self._survey()
         for conflicts in range(_MOST_CONFLICTS):
-            asked = [_asked(self.needs[line], text) for line, text in self.ranges.items()]
-            outcome = self.resolver.resolve(
-                [*self.fixed, *asked], self.conda.held, self.skipped | self.conda.unheld, self.preferred
-            )
+            outcome = self._resolve((), self.conda.held)
             if not isinstance(outcome, Conflict):
-                if self._pair_companions(outcome) or self._lift_outdated(outcome):
+                caps = Caps(self.bench, self.plan, self.conda, self._resolve, outcome)
+                if self._lift(caps.mend(self.lifted)) or self._pair_companions(caps.versions):
                     continue
-                self._conclude(outcome)
+                self._conclude(caps)
                 return self.conda.bounds
             if self._answer_unknown(outcome.text) or self._admit_sources(outcome.text):
                 continue
@@ -97,15 +95,28 @@ class PipPins:
         trusted = (self.skipped | extensions) - self.conda.names.keys() - set(self.compiled)
         return [*(need.name for line, need in self.needs.items() if line.text and need.name in trusted), *self.compiled]
 
-    def _conclude(self, versions: dict[str, str]) -> None:
+    def _resolve(self, more: Sequence[str], held: Mapping[str, str]) -> dict[str, str] | Conflict:
+        lines = [*self.fixed, *(asked(self.needs[line], text) for line, text in self.ranges.items()), *more]
+        return self.resolver.resolve(lines, held, self.skipped | self.conda.unheld, self.preferred)
+
+    def _conclude(self, caps: Caps) -> None:
         """Write the lines, unless something must first change on conda's side or among the frameworks."""
+        versions = caps.versions
         self.conda.follow(versions)
+        caps.ask_conda()
         brought = {name: version for name, version in versions.items() if name not in self.conda.names}
         if self.conda.bounds or name_brought_wheels(self.bench, brought):
             return
         self.compiled = {n: v for n, v in brought.items() if self.resolver.sdists.get((n, v), Sdist()).compiled}
-        if not take_ready_built(self.bench, self.plan, self.resolver.python, self.compiled):
-            self._write(versions)
+        python = self.resolver.python
+        if take_ready_built(self.bench, self.plan, python, self.compiled):
+            return
+        for line in self._lines_of(list(self.compiled)):
+            if not line.before and is_left_behind(self.bench, name := self.needs[line].name, python):
+                self._give_up(line, f"neither {self.bench.where} nor PyPI has it built for Python {python.major_minor}")
+                del self.compiled[name]
+        self._write(versions)
+        caps.write()
 
     def _drop_backports(self) -> None:
         for line in self._lines_of(list(lore().backports)):
@@ -115,25 +126,27 @@ class PipPins:
 
     def _survey(self) -> None:
         """All lines at once, which is much faster than a conflict for each that has no wheel."""
-        asked = {self.needs[line].name: text for line, text in self.ranges.items()}
+        wanted = {self.needs[line].name: text for line, text in self.ranges.items()}
         carried_over = frozenset(self.needs[line].name for line in self.ranges if not line.before)
-        moves = self.sources.survey({name: asked[name] for name in asked if name not in self.skipped}, carried_over)
+        moves = self.sources.survey({name: wanted[name] for name in wanted if name not in self.skipped}, carried_over)
         for line in self._lines_of(list(moves)):
             name = self.needs[line].name
             self.ranges[line], self.preferred[name] = f"=={moves[name]}", moves[name]
         for text in self.sources.complaints:
+            unmatched = set(asked_for(text)[:1]) & self.bench.guessed - dict(without_wheels(text)).keys()
+            for line in self._lines_of(list(unmatched)):
+                self._give_up(line, f"neither {self.bench.where} nor PyPI has it")
             self._answer_unknown(text)
 
-    def _lift_outdated(self, versions: dict[str, str]) -> bool:
-        """Whether any pin had to rise, for a clash that no package declares."""
-        rows = outdated(self.bench, {**versions, **self.conda.held, "python": str(self.resolver.python)})
-        lifted = {row.project: row for row in rows if row.project not in self.lifted}
-        self.lifted |= lifted
-        for name, row in lifted.items():
-            self.conda.ask(name, f">={row.floor}")
-            for line in self._lines_of([name]):
-                self.ranges[line], self.preferred[name] = f"=={row.floor}.*", str(row.floor)
-        return bool(lifted)
+    def _lift(self, row: Floor | None) -> bool:
+        """Whether a pin had to rise."""
+        if row:
+            self.lifted.append(row)
+            if not is_framework(row.project):
+                self.conda.ask(row.project, f">={row.floor}")
+                for line in self._lines_of([row.project]):
+                    self.ranges[line], self.preferred[row.project] = f"=={row.floor}.*", str(row.floor)
+        return row is not None
 
     def _lines_of(self, names: list[str]) -> list[Line]:
         return [line for name in dict.fromkeys(names) for line in self.ranges if self.needs[line].name == name]
@@ -153,7 +166,7 @@ class PipPins:
     def _is_namesake(self, name: str, version: str) -> bool:
         """Of a release that PyPI never had: it was installed from source, or is a library from conda's list."""
         records = self.bench.records(name)
-        return bool(_FIRST_VERSION.fullmatch(version) or (records and not any(map(is_python_package, records))))
+        return not is_telling(version) or bool(records and not any(map(is_python_package, records)))
 
     def _admit_sources(self, text: str) -> bool:
         """Not where conda's packages are in the way: uv has then walked back to releases that nobody wants."""
@@ -204,7 +217,7 @@ class PipPins:
         """Two frameworks' wheels may pin CUDA's wheels differently: let each take any later release that fits."""
         freed = {line: need for line, need in self.frameworks.items() if line not in self.ranges}
         if names := {need.name for need in freed.values()}:
-            self.fixed = [_asked(need, "" if need.name in names else str(need.public)) for need in self.added]
+            self.fixed = [asked(need, "" if need.name in names else str(need.public)) for need in self.added]
         for wish in self.bench.request.gpu_wheels:
             for line, need in freed.items():
                 if need in wish.own and (span := self._later_releases(wish)):
@@ -227,7 +240,7 @@ class PipPins:
         for line in lines:
             name = self.needs[line].name
             version = self.preferred.get(name)
-            self.ranges[line] = _widened(name, version, self.ranges[line]) if version else ""
+            self.ranges[line] = widened(name, version, self.ranges[line]) if version else ""
         return True
 
     def _give_up(self, line: Line, reason: str) -> None:
@@ -241,16 +254,8 @@ class PipPins:
                 not need.takes(version) or need.name in self.paired or (need.tag and not self.has_own_index)
             ):
                 reason = f"the closest version that installs with the rest on Python {self.resolver.python}"
-                line.change(repinned(need, version), self.lifted[need.name].why if need.name in self.lifted else reason)
-
-
-def _widened(name: str, version: str, tried: str) -> str:
-    """uv takes the newest that it may, so the range stops first before each break, and then at the major version."""
-    pinned = Version(version.lstrip("v"))
-    next_major = Version(str(pinned.major + 1))
-    caps = sorted({next_major, *(row.at for row in lore().breaks_after(name, pinned))})
-    passed = Version(found[1]) if (found := re.fullmatch(r">=.*,<([\d.]+)", tried)) else pinned
-    return f">={version}" + next((f",<{cap}" for cap in caps if cap > passed), "")
+                lifts = (row.why for row in reversed(self.lifted) if row.project == need.name)
+                line.change(repinned(need, version), next(lifts, reason))
 
 
 def _pairings(bench: Bench) -> Iterator[str]:
@@ -259,11 +264,3 @@ def _pairings(bench: Bench) -> Iterator[str]:
         if wish.limits and len(rows := wish.releases()) == 1:
             paired, pinned = rows[0].goes_with, (need for need in wish.needs if "==" in str(need.specifier))
             yield from (f"{need.name}=={paired[need.name]}.*" for need in pinned if need.name in paired)
-
-
-def repinned(need: PipNeed, version: str) -> str:
-    return _asked(need, f"=={version}") + (f"; {need.marker}" if need.marker else "")
-
-
-def _asked(need: PipNeed, specifier: str) -> str:
-    return need.name + (f"[{','.join(sorted(need.extras))}]" if need.extras else "") + specifier

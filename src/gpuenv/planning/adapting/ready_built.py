@@ -34,6 +34,12 @@ def take_ready_built(bench: Bench, plan: Plan, python: Version, compiled: Mappin
     return len(bench.draft.conda) > before
 
 
+def is_left_behind(bench: Bench, project: str, python: Version) -> bool:
+    """Whether conda's builds of it ended before this Python. Its source is then unlikely to compile."""
+    records = [package for name in conda_names_of(project) for package in bench.records(name)]
+    return bool(records) and not any(runs_on(package, python.major_minor) for package in records)
+
+
 def _builds(bench: Bench, project: str, version: Version, python: Version) -> list[Package]:
     """The closest first."""
     records = (package for name in conda_names_of(project) for package in bench.records(name))

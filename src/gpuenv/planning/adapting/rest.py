@@ -11,8 +11,9 @@ from gpuenv.engine.engine import Conflict
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, matches, runs_on, spec_of, written
+from gpuenv.planning.adapting.pip_lines import is_telling
 from gpuenv.planning.adapting.wheels import move_to_pip
-from gpuenv.planning.pip_needs import is_python_package
+from gpuenv.planning.pip_needs import is_python_package, project_of
 from gpuenv.planning.refusals import unsatisfiable
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
@@ -145,16 +146,20 @@ class Rest:
             self._leave(line, f"no version in {self.bench.where} can be installed with the rest")
 
     def _leave(self, line: Line, reason: str) -> None:
-        """PyPI is tried only for what is known to be a Python project: there, a guessed name may be anyone's."""
+        """On PyPI a name may be anyone's, so it must be known as a Python project or have a version to match."""
         name, records = self.specs[line].name, self.bench.records(self.specs[line].name)
-        exported_as_python = re.search(r"=py", line.before.text if line.before else "")
-        is_python = any(map(is_python_package, records)) or exported_as_python or name in lore().on_pypi
         if name.startswith("_") or not line.before:
             line.change(None, reason)
-        elif is_python and not _PLUMBING.fullmatch(name):
-            move_to_pip(self.bench, line, reason)
-        else:
+            return
+        was = parse_spec(line.before)
+        is_python = any(map(is_python_package, records)) or (was.build or "").startswith("py") or name in lore().on_pypi
+        can_be_matched = not records and is_telling(was.version or "") and "py" in (was.build or "py")
+        if _PLUMBING.fullmatch(name) or not (is_python or can_be_matched):
             self.bench.draft.give_up(line, reason)
+            return
+        if not is_python and all(need.name != project_of(name) for need in self.bench.request.pip):
+            self.bench.guessed.add(project_of(name))
+        move_to_pip(self.bench, line, reason)
 
     def _tightened(self, solution: Solution) -> Solution:
         """A loose entry may have landed far from its pin: try its closest versions again."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from gpuenv.engine.engine import Conflict, Problem
 from gpuenv.model.plan import Package, Plan
 from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.pip_pins import repinned
+from gpuenv.planning.adapting.pip_lines import repinned
 from gpuenv.planning.pip_needs import PipNeed, is_python_package, project_of
 from gpuenv.planning.steering import unmet_pins
 from gpuenv.support.specs import parse_spec, spec_name

@@ -7,6 +7,7 @@ import re
 
 from gpuenv.model.finding import InputError
 from gpuenv.planning.adapting.bench import Bench, spec_of, written
+from gpuenv.planning.adapting.era import version_for_front_ends
 from gpuenv.planning.adapting.wheels import replace_sources, to_pip
 from gpuenv.planning.builds import cuda_in_build_string
 from gpuenv.planning.exports import foreign_platform, system_name
@@ -116,7 +117,8 @@ def _name_framework(bench: Bench, wish: Wish) -> None:
     if not lines and not stack.has_cpu_builds:
         return
     if not lines:
-        lines = [Line(None, stack.package, f"the file's other packages meant {stack.title}")]
+        text = written(stack.package, version_for_front_ends(bench, stack))
+        lines = [Line(None, text, f"the file's other packages meant {stack.title}")]
         bench.draft.conda += lines
     main = next((line for line in lines if spec_of(line).version), lines[0])
     spec, kind = spec_of(main), "cpu" if asks_for_cpu(bench, wish) else "cuda"

@@ -104,7 +104,7 @@ def is_cpu_by_oversight(request: Request, wish: WheelWish) -> bool:
 
 
 def _wanted(wish: WheelWish) -> Version | None:
-    implied = [row.versions.since for row in wish.releases()[-1:]]
+    implied = [row.versions.since or row.versions.before for row in wish.releases()[-1:]]
     return next(filter(None, (*map(anchor, wish.limits), *implied)), None)
 
 
@@ -129,7 +129,8 @@ def name_brought_wheels(bench: Bench, versions: Mapping[str, str]) -> bool:
     request, before = bench.request, len(bench.draft.pip)
     named = {wish.wheels.name for wish in request.wheels} | {wish.stack.name for wish in request.wishes}
     for known in wheels().values():
-        if known.name in named or known.cpu_by_default or known.project not in versions:
+        is_helper = known.cpu_by_default and (request.wheels or request.frameworks)
+        if known.name in named or is_helper or known.project not in versions:
             continue
         version, rows = Version(versions[known.project]), fitting_releases(bench, known.name)
         if rows and not any(version in row.versions and not (row.extra or row.toolkit) for row in rows):

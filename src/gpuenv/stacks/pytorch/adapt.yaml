@@ -23,5 +23,11 @@ breaks:
   - {names: pytorch|pytorch-gpu|torch, at: 2.6, what: "From PyTorch 2.6, torch.load takes only weights by default"}
   - {names: pytorch-lightning, at: 2, what: Lightning 2 changed the Trainer's arguments and hooks}
 floors:
+  - {project: pytorch-lightning, floor: 1.5, beside: torchmetrics, since: 0.8}
+  - {project: pytorch-lightning, floor: 1.8, beside: torchmetrics, since: 1.0}
   - {project: timm, floor: 0.4.5, beside: torch, since: 2.0}
+  - {project: torch, floor: 2.2, beside: transformers, since: 4.56}
+  - {project: torch, floor: 2.4, beside: diffusers, since: 0.35}
+  - {project: torch, floor: 2.4, beside: transformers, since: 5.1}
+  - {project: torch-geometric, floor: 2.3, beside: torch, since: 2.0}
   - {project: typing-extensions, floor: 4.1, beside: torch, since: 2.1}

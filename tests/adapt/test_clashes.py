@@ -1,0 +1,68 @@
+"""Versions that fail together on import, though no package declares it."""
+
+import pytest
+
+from tests.adapt.helpers import adapted
+from tests.wheels.world import file
+
+pytestmark = pytest.mark.usefixtures("world")
+OLD_TORCH = "torch==1.12.1"
+
+
+def test_pin_that_the_new_framework_cannot_import_rises(publish):
+    publish("typing-extensions", ["3.7.4"], ["4.1.1"], ["4.12.0"])
+    pip = adapted(file("python=3.10", pip=["torch==1.12.1", "typing-extensions==3.7.4"]))[1]
+    assert pip == ["torch==2.1.*", "typing-extensions==4.1.1"]
+
+
+def test_conda_pin_that_the_new_framework_cannot_import_rises(more):
+    for version in ("3.7.4", "4.1.1", "4.12.0"):
+        more.add("typing_extensions", version, depends=["python"])
+    source = file("python=3.10", "typing_extensions=3.7.4", pip=["torch==1.12.1"])
+    assert adapted(source, "-c", more.url)[0] == ["python=3.10", "typing_extensions=4.1.1"]
+
+
+@pytest.fixture
+def flask(publish):
+    publish("flask", ["2.2.1", "werkzeug"], ["2.2.4", "werkzeug"])
+    publish("werkzeug", ["2.3.8"], ["3.0.6"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([], ["flask==2.2.1", "werkzeug<3"]),
+        (["Werkzeug>=2"], ["flask==2.2.1", "werkzeug<3,>=2"]),
+        (["werkzeug==3.0.6"], ["flask==2.2.4", "werkzeug==3.0.6"]),
+    ],
+)
+def test_what_is_left_open_is_held_back_before_a_pin_rises(flask, lines, expected):
+    assert adapted(file("python=3.10", pip=[OLD_TORCH, "flask==2.2.1", *lines]))[1][1:] == expected
+
+
+def test_file_that_fits_keeps_its_clash(flask):
+    assert adapted(file("python=3.10", pip=["flask==2.2.1"]))[1] == ["flask==2.2.1"]
+
+
+@pytest.mark.parametrize(
+    ("numpy", "expected"), [("numpy", ("numpy<2", "1.4.1")), ("numpy=2.1", ("numpy=2.1", "2.1.2"))]
+)
+def test_open_conda_package_is_held_back_for_a_pip_pin(publish, numpy, expected):
+    publish("pandas", ["1.4.1", "numpy"], ["2.1.2", "numpy"])
+    conda, pip, _ = adapted(file("python=3.10", numpy, "tqdm=4.1", pip=["pandas==1.4.1"]))
+    assert (conda[1], pip) == (expected[0], [f"pandas=={expected[1]}"])
+
+
+def test_framework_does_not_rise_for_a_package_that_was_left_open(publish, more):
+    publish("transformers", ["4.55.4"], ["4.56.0"])
+    assert adapted(file("python=3.10", pip=[OLD_TORCH, "transformers"]))[1] == ["torch==2.1.*", "transformers<4.56"]
+    for version in ("4.55.4", "4.56.0"):
+        more.add("transformers", version, depends=["python"])
+    conda, *_ = adapted(file("python=3.10", "pytorch=1.12", "transformers"), "-c", more.url)
+    assert conda[1:3] == ["pytorch=2.1.2=cuda*", "transformers<4.56"]
+
+
+def test_pins_that_moved_under_pip_keep_pkg_resources(more):
+    for version in ("80.0", "82.0"):
+        more.add("setuptools", version, depends=["python"])
+    assert "setuptools<82" in adapted(file("python=3.12", "small=2.0=py_0"), "-c", more.url)[0]
