@@ -113,11 +113,38 @@ def test_release_that_the_index_never_had_does_not_fall_back_on_a_placeholder(pu
     assert (pip, "elsewhere==0.30.0" in said["package-dropped"]) == (["small==2.0"], True)
 
 
-def test_conda_library_that_was_put_under_pip_is_not_swapped_for_a_namesake(publish, more):
-    publish("glib", ["2.70"])
-    more.add("glib", "2.80")
-    _, pip, said = adapted(file("python=3.10", pip=["glib==2.63.1", "small"]), "-c", more.url)
-    assert (pip, "glib" in said["package-dropped"]) == (["small"], True)
+def test_conda_lines_that_were_put_under_pip_are_not_swapped_for_namesakes(publish):
+    publish("libuuid", ["1.0.0"])
+    lines = ["libuuid==1.0.3", "_openmp_mutex=4.5", "small=2.0=py37_0"]
+    _, pip, said = adapted(file("python=3.10", pip=lines))
+    assert (pip, "libuuid" in said["package-dropped"]) == (["small==2.0"], True)
+
+
+def test_pin_goes_back_a_major_version_for_the_package_that_needs_it(publish):
+    publish("addons", ["1.0", "small<2"])
+    assert adapted(file("python=3.10", pip=["addons==1.0", "small==2.0"]))[1] == ["addons==1.0", "small==1.0"]
+
+
+def test_conda_pin_leaves_a_release_that_a_pip_package_rules_out(publish, more):
+    publish("vision", ["1.0", "pillow>=5.3,!=8.3.*"])
+    for version in ("8.2.0", "8.3.2", "8.4.0"):
+        more.add("pillow", version, depends=["python"])
+    conda, _, said = adapted(file("python=3.10", "pillow=8.3.2", pip=["vision"]), "-c", more.url)
+    assert (conda[1], list(said)) == ("pillow=8.4.0", [])
+
+
+def test_port_for_macos_becomes_the_framework():
+    _, pip, _ = adapted(file("python=3.10", pip=["tensorflow-macos==2.16.2", "tensorflow-metal==1.1.0"]))
+    assert pip == ["tensorflow==2.16.2"]
+
+
+def test_theano_under_pip_goes_where_it_cannot_follow_the_other_framework():
+    _, pip, said = adapted(file("python=3.7", "pytorch=1.6", pip=["theano==0.9.0", "small"]))
+    assert (pip, "theano" in said["package-dropped"]) == (["small"], True)
+
+
+def test_open_range_under_pip_does_not_keep_numpy_from_its_day():
+    assert "numpy<1.24" in adapted(file("python=3.7", "pytorch=1.6", pip=["numpy>=1.16,<2"]))[0]
 
 
 def test_old_tensorflow_beside_another_framework_goes_to_the_gpu():
@@ -159,7 +186,15 @@ def test_conda_pin_moves_for_a_pip_package(line):
 
 
 def test_pip_pin_yields_to_conda():
-    assert adapted(file("python=3.10", "numpy=1.26.4", pip=["numpy==1.20.0"]))[1] == ["numpy==1.26.4"]
+    assert adapted(file("python=3.10", "numpy=1.26.4", pip=["numpy==1.20.0", "small"]))[:2] == (
+        ["python=3.10", "numpy=1.26.4"],
+        ["small"],
+    )
+
+
+def test_pip_pin_that_conda_cannot_meet_stops_short_of_a_breaking_release():
+    conda, *_ = adapted(file("python=3.10", "needs-numpy", pip=["numpy==1.20.0"]))
+    assert "numpy=1.26.4" in conda
 
 
 def test_requirements_file_is_written_out_and_left_alone():
@@ -326,7 +361,7 @@ def test_two_old_toolkit_pins_become_one():
 
 def test_pip_pin_that_conda_can_meet_holds_beside_one_that_it_cannot():
     pip = adapted(file("python=3.10", "numpy>=2", "tqdm", pip=["numpy==1.26.4", "tqdm==4.60.0"]))[1]
-    assert pip == ["numpy==2.1.0", "tqdm==4.60.0"]
+    assert pip == ["tqdm==4.60.0"]
 
 
 def test_pin_is_dropped_with_a_warning_rather_than_sent_back_a_major_version(publish):

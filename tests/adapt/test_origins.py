@@ -95,6 +95,17 @@ def test_jax_that_only_a_pip_package_brings_gets_its_cuda(publish):
     assert adapted(file("python=3.10", pip=["flax"]))[1] == ["flax", "jax[cuda12]"]
 
 
+def test_jax_that_an_export_lists_only_for_the_old_tensorflow_goes(publish):
+    publish("idna", ["3.4"])
+    _, pip, said = adapted(file("python=3.10", pip=["tensorflow==2.12.0", "jax==0.4.12", "idna==3.4"]))
+    assert (pip, "cpu-build" in said) == (["idna==3.4"], False)
+
+
+def test_jax_wheel_for_a_major_cuda_takes_a_later_minor():
+    lines = ["-f https://example.org/jax_cuda_releases.html", "jax==0.4.25", "jaxlib==0.4.25+cuda12.cudnn89"]
+    assert plan(file("python=3.10", "cuda-nvcc=12.9", pip=lines)).package("cuda-nvcc").version == "12.9.0"
+
+
 def test_cupy_wheel_takes_the_next_cuda_before_it_takes_a_new_release(publish, more):
     more.add("cuda-cudart-dev", "12.0")
     publish("cupy-cuda12x", ["11.5.0"], ["14.0.0"])

@@ -37,18 +37,19 @@ def test_compiled_source_gives_way_to_the_first_wheel_for_the_new_python(index):
     assert (pip, "fast" in said["pip-unchecked"]) == (["fast==1.0"], True)
 
 
-def test_compiled_source_is_taken_from_conda_where_nothing_must_give_way(index, publish, more):
-    for name in ("fast", "deep", "fussy"):
+def test_compiled_source_is_taken_from_conda(index, publish, more):
+    for name in ("fast", "deep", "fussy", "unfit"):
         add_sdist(index, name, "1.1", more=[f"{name}.c"])
     publish("app", ["1.0", "deep"])
     for version in ("1.0", "1.2", "1.3"):
         more.add("fast", version, depends=["python"])
     more.add("deep", "1.1", depends=["python"])
     more.add("fussy", "1.1", depends=["python", "tqdm >=4.67"])
-    lines = ["fast==1.1", "app", "fussy"]
+    more.add("unfit", "1.1", depends=["python", "pytorch <2"])
+    lines = ["fast==1.1", "app", "fussy", "unfit"]
     conda, pip, said = adapted(file(*OLD, "tqdm=4.60.0", pip=lines), "-c", more.url)
-    assert {"fast=1.2", "deep=1.1", "tqdm=4.60.0"} <= set(conda)
-    assert (pip, said["pip-unchecked"].endswith(": fussy")) == (["app", "fussy"], True)
+    assert {"fast=1.2", "deep=1.1", "fussy", "tqdm=4.67.0"} <= set(conda)
+    assert (pip, said["pip-unchecked"].endswith(": unfit")) == (["app", "unfit"], True)
 
 
 def test_compiled_source_stays_in_a_file_that_fits(index, more):
@@ -67,6 +68,14 @@ def test_conda_package_that_nobody_built_for_the_new_python_is_not_left_to_compi
 def test_release_with_no_file_is_no_answer(tmp_path):
     (tmp_path / "pylock.toml").write_text('[[packages]]\nname = "spyder"\nversion = "3.3.6"\n')
     assert files_in(tmp_path / "pylock.toml") == {}
+
+
+def test_source_for_python_2_gives_way_or_goes(index):
+    add_sdist(index, "plain", "1.0", setup="print 'hello'")
+    add_sdist(index, "plain", "1.1")
+    add_sdist(index, "ancient", "1.0", setup="try:\n    pass\nexcept OSError, error:\n    pass")
+    _, pip, said = adapted(file(*OLD, pip=["plain==1.0", "ancient"]))
+    assert (pip, "ancient" in said["package-dropped"]) == (["plain==1.1"], True)
 
 
 def test_damaged_archive_is_left_to_the_installer(index):

@@ -143,3 +143,9 @@ def test_setting_of_condas_in_the_file_is_ignored_with_a_warning():
     source = file("pytorch")
     source.write_text(f"{source.read_text()}channel_priority: strict\n")
     assert "environment.yml:6: `channel_priority`" in warning(plan(source), "key-ignored")
+
+
+def test_name_written_as_a_list_of_one_is_the_name():
+    source = file("pytorch")
+    source.write_text(source.read_text().replace("name: demo", "name:\n  - demo"))
+    assert plan(source).profile.name == "demo"

@@ -48,8 +48,10 @@ def file_warnings(request: Request) -> Iterator[Finding]:
 
 def strays(request: Request) -> list[Stack]:
     """Frameworks under `pip:` that have no CUDA wheels, in a file that has nothing else for a GPU."""
-    if request.needs_gpu or request.wishes or request.wheels:
-        return []
+    return [] if request.needs_gpu or request.wishes or request.wheels else without_cuda_wheels(request)
+
+
+def without_cuda_wheels(request: Request) -> list[Stack]:
     named = {need.name for need in request.pip if not need.direct}
     return [s for s in stacks().values() if s.role == "framework" and s.name not in wheels() and s.package in named]
 

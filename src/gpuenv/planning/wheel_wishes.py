@@ -63,7 +63,7 @@ class WheelWish:
         if len(self.cuda.parts) == 1:
             same = [row for row in rows if row.cuda.major == self.cuda.major]
             tags = ((row, Version.from_digits(tag)) for row in rows for tag in row.tags.split())
-            return same or [_built_for(row, tag) for row, tag in tags if tag.major == self.cuda.major]
+            return same or [_built_for_major(row, tag) for row, tag in tags if tag.major == self.cuda.major]
         known = [row for row in rows if row.cuda == self.cuda or _has_tag(row, self.cuda)]
         return [_built_for(row, self.cuda) for row in known or rows]
 
@@ -86,6 +86,11 @@ def _built_for(row: Release, cuda: Version | None) -> Release:
     if cuda is None or cuda == row.cuda:
         return row
     return replace(row, cuda=cuda, toolkit=row.toolkit and Span(f"{cuda}..{cuda.next_minor}"))
+
+
+def _built_for_major(row: Release, cuda: Version) -> Release:
+    """A build that names only its major version loads any later CUDA of it."""
+    return replace(row, cuda=cuda, toolkit=row.toolkit and Span(f"{cuda}..{cuda.major + 1}"))
 
 
 def cuda_named(text: str) -> Version | None:

@@ -43,7 +43,7 @@ def parse_profile(keys: dict[str, Value], folder: Path | None) -> Profile:
     """The file's own content; `extends` is the caller's to follow."""
 
     def text(key: str) -> str:
-        return keys[key].text(key).strip() if key in keys else ""
+        return _unlisted(keys[key]).text(key).strip() if key in keys else ""
 
     def texts(key: str) -> tuple[str, ...]:
         return tuple(item.text(f"an entry of {key}").strip() for item in keys[key].items(key)) if key in keys else ()
@@ -118,6 +118,12 @@ def _checks(checks: Value) -> tuple[str, ...]:
             name = str(script)
         found.append(name)
     return tuple(found)
+
+
+def _unlisted(value: Value) -> Value:
+    """People write the name as they write the channels below it."""
+    is_lone = not value.is_mapping and isinstance(value.node.value, list) and len(value.node.value) == 1
+    return value.items("")[0] if is_lone else value
 
 
 def _files(files: Value) -> dict[str, str]:

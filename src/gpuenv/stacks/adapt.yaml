@@ -7,7 +7,7 @@ selectors:
   - _\w+_(select|mutex)
   - _anaconda_depends|anaconda|blas|intel-openmp|jpeg|mkl[-_](fft|random|service)|numpy-base|cupti
   - (cachecontrol|jsonschema)-with-.*|get_terminal_size|sphinxcontrib|backports
-  - ninja-base|fonts-anaconda|khronos-opencl-icd-loader|win_inet_pton|getopt-win32|zope|uproot-base
+  - ninja-base|fonts-anaconda|khronos-opencl-icd-loader|win_inet_pton|.*-win32|zope|uproot-base|pyqt-impl
 wheel_parts:
   - nvidia-(cu|nccl|nv)[\w-]*|cuda-(toolkit|bindings)
 on_pypi: [cooler, cyvcf2, logomaker, mujoco, open3d, pybedtools, pybigwig, pybox2d, pyfaidx, pyranges, pysam, simpleitk,
@@ -53,6 +53,8 @@ floors:
   - {project: jinja2, floor: 3.0, beside: markupsafe, since: 2.1}
   - {project: librosa, floor: 0.9, beside: numpy, since: 1.24}
   - {project: matplotlib, floor: 3.7.3, beside: numpy, since: 2}
+  - {project: nbconvert, floor: 6.2, beside: jinja2, since: 3.1}
+  - {project: nbformat, floor: 5.0, beside: python, since: 3.9}
   - {project: networkx, floor: 2.4, beside: python, since: 3.9}
   - {project: networkx, floor: 2.5, beside: numpy, since: 1.24}
   - {project: opencv-python, floor: 4.10.0.84, beside: numpy, since: 2}

@@ -22,6 +22,7 @@ from gpuenv.profiles.draft import Draft, Line
 from gpuenv.support.specs import Spec, parse_spec, spec_name, version_matches, version_order
 from gpuenv.support.wording import listed
 
+Solution = tuple[Package, ...]
 # After this many, pins are loosened together and no longer one by one.
 _CAREFUL_SOLVES = 24
 
@@ -102,7 +103,7 @@ class Bench:
         constraints = (*(pin.spec for pin in plan.pins), *limits)
         return replace(problem_for(self.request, plan.machines, self.engine), specs=plan.specs, constraints=constraints)
 
-    def solve(self, problem: Problem) -> tuple[Package, ...] | Conflict:
+    def solve(self, problem: Problem) -> Solution | Conflict:
         self.solves += 1
         return self.engine.solve(problem)
 

@@ -16,8 +16,8 @@ from gpuenv.stacks.definitions import Stack
 from gpuenv.stacks.wheels import Release, wheels
 from gpuenv.support.specs import Spec, parse_spec
 
-# A NumPy that breaks code, and the last Python whose day was before it.
-_NUMPY_BREAKS = ((Version("1.24"), Version("3.7")), (Version("2"), Version("3.11")))
+# A NumPy that breaks code, the one before it, and the last Python whose day was before it.
+_NUMPY_BREAKS = ((Version("1.24"), "1.23.5", Version("3.7")), (Version("2"), "1.26.4", Version("3.11")))
 _NO_PKG_RESOURCES = Version("82")
 
 
@@ -52,11 +52,13 @@ def version_for_front_ends(bench: Bench, stack: Stack) -> str | None:
 
 def keep_numpy(bench: Bench, core: Plan) -> None:
     """A file whose Python was left behind is older than these releases, and so are the wheels that it pins."""
-    if not (old := _python_left_behind(bench, core)) or bench.request.pins("numpy"):
+    if not (old := _python_left_behind(bench, core)) or any(spec_of(line).version for line in bench.conda("numpy")):
         return
-    for release, python in _NUMPY_BREAKS:
+    in_pip = [need for need in (*bench.request.pip, *bench.request.pip_constraints) if need.name == "numpy"]
+    for release, last, python in _NUMPY_BREAKS:
+        is_open = all(need.takes(last) and need.takes(str(release)) for need in in_pip)
         trial = replace(bench.problem(core), specs=(*core.specs, f"numpy <{release}"))
-        if old.major_minor <= python and not isinstance(bench.solve(trial), Conflict):
+        if old.major_minor <= python and is_open and not isinstance(bench.solve(trial), Conflict):
             bench.bind("numpy", f"<{release}", f"the file is older than NumPy {release}, which breaks code")
             return
 

@@ -12,7 +12,7 @@ from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, spec_of,
 from gpuenv.planning.adapting.era import version_for_front_ends
 from gpuenv.planning.adapting.wheels import drop_wheel_parts, fitting_releases, replacement, take_wheels
 from gpuenv.planning.pip_needs import project_of
-from gpuenv.planning.pip_warnings import strays
+from gpuenv.planning.pip_warnings import strays, without_cuda_wheels
 from gpuenv.planning.planner import problem_for
 from gpuenv.planning.request import Wish, read_request
 from gpuenv.planning.search import Search
@@ -27,6 +27,7 @@ from gpuenv.support.wording import listed
 def choose_origins(bench: Bench, pypi: bool) -> None:
     """A framework stays where the file has it, unless the other origin serves much better."""
     settled: list[str] = []
+    _give_up_outrun(bench)
     for wish in bench.request.frameworks:
         _place_package(bench, wish, settled, pypi)
     for wheel in () if pypi else bench.request.gpu_wheels:
@@ -56,6 +57,16 @@ def name_back_end(bench: Bench, plan: Plan | None) -> bool:
             bench.draft.conda.append(Line(None, text, f"{named[0]} needs a framework to compute with"))
             return True
     return False
+
+
+def _give_up_outrun(bench: Bench) -> None:
+    """Under `pip:`, beside another framework. Old releases of Keras brought Theano along."""
+    if not bench.request.frameworks and not bench.request.gpu_wheels:
+        return
+    outrun = {s.package: s for s in without_cuda_wheels(bench.request) if not _solves(bench, [s.package])}
+    for line, need in bench.pip().items():
+        if need.name in outrun:
+            bench.draft.give_up(line, f"{bench.where} has no build of {outrun[need.name].title} for {bench.gpus}")
 
 
 def _place_package(bench: Bench, wish: Wish, settled: list[str], pypi: bool) -> None:

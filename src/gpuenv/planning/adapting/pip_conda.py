@@ -11,7 +11,7 @@ from packaging.version import InvalidVersion
 from packaging.version import Version as PipVersion
 
 from gpuenv.model.plan import Plan
-from gpuenv.planning.adapting.pip_conflicts import dependencies
+from gpuenv.planning.adapting.pip_conflicts import dependencies, gaps
 from gpuenv.planning.pip_needs import is_python_package, project_of
 
 
@@ -32,12 +32,15 @@ class CondaSide:
 
     def clashes(self, conflict: str) -> list[tuple[str, SpecifierSet]]:
         """The projects that can move, each with versions that the conflict asks of it and that it lacks."""
-        found = []
-        for name, bound in dependencies(conflict):
-            with suppress(InvalidSpecifier):
-                if name in self.held and not SpecifierSet(bound).contains(self.held[name], prereleases=True):
-                    found.append((name, SpecifierSet(bound)))
-        return [(name, bound) for name, bound in found if name in self._movable]
+        found = [(name, bound) for name, bound in dependencies(conflict) if self._holds(name, bound) is False]
+        found += [(name, later) for name, gap, later in gaps(conflict) if self._holds(name, gap)]
+        return [(name, SpecifierSet(bound)) for name, bound in found if name in self._movable]
+
+    def _holds(self, project: str, versions: str) -> bool | None:
+        """Whether conda's version is among them; None where that cannot be told."""
+        with suppress(InvalidSpecifier, KeyError):
+            return SpecifierSet(versions).contains(self.held[project], prereleases=True)
+        return None
 
     def release(self, conflict: str, only_upwards: bool) -> bool:
         for name, bound in self.clashes(conflict):

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 _NAME = r"(?<![\w.-])([a-z0-9][a-z0-9-]*)"
 _RANGE = r"(?:\[[^\]]*\])?(?:\{[^}]*\})?((?:[<>=!~]=?[\w.*+!]+,?\s?)*)"
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def asked_for(text: str) -> list[str]:
@@ -30,6 +33,16 @@ def never_released(text: str) -> dict[str, str]:
 def dependencies(text: str) -> list[tuple[str, str]]:
     """Project and versions, for each that something is said to depend on."""
     return _ranges(rf"depends? on {_NAME}{_RANGE}", text)
+
+
+def gaps(text: str) -> Iterator[tuple[str, str, str]]:
+    """Project, the versions that something rules out amid its range, and those that follow them."""
+    for name, listed in re.findall(r"depends? on one of: ([a-z0-9-]+)((?:[<>]\S+ \1)+[<>]\S+)", text):
+        ranges = [re.findall(r"([<>]=?)([\w.]*\w)", part) for part in listed.split(f" {name}")]
+        for before, after in pairwise(ranges):
+            (end, last), (start, first) = before[-1], after[0]
+            if end[0] + start[0] == "<>":
+                yield name, f"{_OPPOSITE[end]}{last},{_OPPOSITE[start]}{first}", start + first
 
 
 def _ranges(pattern: str, text: str) -> list[tuple[str, str]]:

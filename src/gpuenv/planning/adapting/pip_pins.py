@@ -13,6 +13,7 @@ from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench
 from gpuenv.planning.adapting.era import is_framework
+from gpuenv.planning.adapting.export_signs import is_plumbing
 from gpuenv.planning.adapting.pip_caps import Caps
 from gpuenv.planning.adapting.pip_conda import CondaSide
 from gpuenv.planning.adapting.pip_conflicts import (
@@ -26,7 +27,7 @@ from gpuenv.planning.adapting.pip_lines import asked, is_telling, repinned, wide
 from gpuenv.planning.adapting.pip_sources import Sources
 from gpuenv.planning.adapting.ready_built import is_left_behind, take_ready_built
 from gpuenv.planning.adapting.wheels import fitting_releases, name_brought_wheels
-from gpuenv.planning.pip_needs import indexes_of, is_python_package, parse_need, project_of
+from gpuenv.planning.pip_needs import indexes_of, parse_need, project_of
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import Floor, lore
@@ -154,7 +155,8 @@ class PipPins:
     def _answer_unknown(self, text: str) -> bool:
         missing = {name: version for name, version in never_released(text).items() if name not in self.essential}
         self.unreleased |= missing.keys()
-        namesakes = {name for name, version in missing.items() if self._is_namesake(name, version)}
+        # Installed from source, or a library from conda's list. Its name on PyPI may be a stranger's.
+        namesakes = {name for name, version in missing.items() if not is_telling(version) or is_plumbing(name)}
         unknown = (unknown_projects(text) | namesakes) - self.skipped
         if unknown and self.has_own_index:
             self.skipped |= unknown
@@ -162,11 +164,6 @@ class PipPins:
         for line in (lines := self._lines_of(sorted(unknown - self.essential))):
             self._give_up(line, "it is not on PyPI")
         return bool(lines)
-
-    def _is_namesake(self, name: str, version: str) -> bool:
-        """Of a release that PyPI never had: it was installed from source, or is a library from conda's list."""
-        records = self.bench.records(name)
-        return not is_telling(version) or bool(records and not any(map(is_python_package, records)))
 
     def _admit_sources(self, text: str) -> bool:
         """Not where conda's packages are in the way: uv has then walked back to releases that nobody wants."""
@@ -184,8 +181,11 @@ class PipPins:
             return True
         if self.conda.open(text):
             return True
+        needed = dict(dependencies(text)).keys() - self.unreleased
+        if serving := [line for line in named if self.needs[line].name in needed and self.ranges[line]]:
+            self.ranges[serving[-1]] = ""
+            return True
         if spare := [line for line in named if self.needs[line].name not in self.essential]:
-            needed = dict(dependencies(text))
             culprit = next((line for line in reversed(spare) if self.needs[line].name not in needed), spare[-1])
             self._give_up(culprit, f"no version can be installed with the rest on Python {self.resolver.python}")
         return bool(spare)

@@ -9,29 +9,37 @@ from gpuenv.engine.engine import Conflict
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, by_closeness, runs_on, written
+from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.pip_needs import conda_names_of, is_python_package
 from gpuenv.profiles.draft import Line
+from gpuenv.stacks.definitions import stacks
+from gpuenv.support.specs import spec_name
 
 
 def take_ready_built(bench: Bench, plan: Plan, python: Version, compiled: Mapping[str, str]) -> bool:
-    """`compiled` is project -> version. Whether any moved. No other pin gives way, and a file that fits is left."""
-    before, specs = len(bench.draft.conda), plan.specs
+    """`compiled` is project -> version. Whether any moved. A file that fits is left alone."""
+    before = len(bench.draft.conda)
+    reason = f"{bench.where} has it built, and PyPI has only source for Python {python.major_minor}"
     for project, version in compiled.items() if bench.draft.changed else ():
-        if not (builds := _builds(bench, project, Version(version), python)):
+        builds = _builds(bench, project, Version(version), python)
+        if not builds or not (text := _conda_line(bench, plan, builds[0])):
             continue
-        name = builds[0].name
-        wanted = f"{name} >={Version(version).major_minor}"
-        outcome = bench.solve(replace(bench.problem(plan), specs=(*specs, wanted), preferred=(builds[0],)))
-        if isinstance(outcome, Conflict):
-            continue
-        text = written(name, next(package.version for package in outcome if package.name == name))
-        reason = f"{bench.where} has it built, and PyPI has only source for Python {python.major_minor}"
         bench.draft.conda.append(Line(None, text, reason))
-        specs = (*specs, text)
         for line, need in bench.pip().items():
             if need.name == project and not need.extras:
                 line.change(None, f"moved to the conda list: {reason}")
     return len(bench.draft.conda) > before
+
+
+def _conda_line(bench: Bench, plan: Plan, closest: Package) -> str | None:
+    """Open where other pins must give way for it. Python and the frameworks never do."""
+    name, problem = closest.name, replace(bench.problem(plan), preferred=(closest,))
+    wanted = f"{name} >={Version(closest.version).major_minor}"
+    if not isinstance(outcome := bench.solve(replace(problem, specs=(*plan.specs, wanted))), Conflict):
+        return written(name, next(package.version for package in outcome if package.name == name))
+    firm = {"python", *toolkit_packages(), *(stack.package for stack in stacks().values())}
+    specs = (spec if spec_name(spec) in firm else spec_name(spec) for spec in plan.specs)
+    return None if isinstance(bench.solve(replace(problem, specs=(*specs, wanted))), Conflict) else name
 
 
 def is_left_behind(bench: Bench, project: str, python: Version) -> bool:

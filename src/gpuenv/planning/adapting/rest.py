@@ -10,7 +10,8 @@ from itertools import islice
 from gpuenv.engine.engine import Conflict
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, matches, runs_on, spec_of, written
+from gpuenv.planning.adapting.bench import Bench, Solution, anchor, by_closeness, matches, runs_on, spec_of, written
+from gpuenv.planning.adapting.export_signs import CONDA_SIGNS, is_conda_export, is_plumbing
 from gpuenv.planning.adapting.pip_lines import is_telling
 from gpuenv.planning.adapting.wheels import move_to_pip
 from gpuenv.planning.pip_needs import is_python_package, project_of
@@ -20,10 +21,6 @@ from gpuenv.stacks.adapting import lore
 from gpuenv.stacks.definitions import stacks
 from gpuenv.support.specs import parse_spec, spec_name, version_matches
 
-Solution = tuple[Package, ...]
-# An export lists these, and pins everything; a person would not.
-_SIGNS_OF_EXPORT = ("ca-certificates", "openssl", "sqlite", "libffi", "zlib", "xz", "tk", "readline", "ncurses")
-_PLUMBING = re.compile(r"_.*|lib(?!rosa).*|xorg-.*|.*_impl_.*|python_abi|(mkl|qt|font|cuda)(-.*)?|nsight-.*|gds-tools")
 _PROGRAMS = ("ffmpeg", "git", "graphviz", "nodejs", "ninja", "cmake", "openmpi", "mpich", "cuda-nvcc", "opencv")
 _RETRIES = 3
 
@@ -58,13 +55,13 @@ class Rest:
     def _plumbing(self) -> list[Line]:
         """In an export, the native libraries that are listed only because something needed them."""
         names = {spec.name for spec in self.specs.values() if spec.version}
-        if len(names & set(_SIGNS_OF_EXPORT)) < 2:
+        if not is_conda_export(names):
             return []
         samples = {name: self.bench.records(name)[-3:] for name in names}
         needed = {spec_name(text) for found in samples.values() for package in found for text in package.depends}
-        needed |= {*_SIGNS_OF_EXPORT, "bzip2", "tzdata", "expat"}
+        needed |= {*CONDA_SIGNS, "bzip2", "tzdata", "expat"}
         native = {name for name in names if not any(map(is_python_package, samples[name]))}
-        plumbing = {name for name in native if name in needed or _PLUMBING.fullmatch(name)} - set(_PROGRAMS)
+        plumbing = {name for name in native if name in needed or is_plumbing(name)} - set(_PROGRAMS)
         return [line for line, spec in self.specs.items() if spec.name in plumbing and line.before]
 
     def _admit(self, line: Line) -> None:
@@ -154,7 +151,7 @@ class Rest:
         was = parse_spec(line.before)
         is_python = any(map(is_python_package, records)) or (was.build or "").startswith("py") or name in lore().on_pypi
         can_be_matched = not records and is_telling(was.version or "") and "py" in (was.build or "py")
-        if _PLUMBING.fullmatch(name) or not (is_python or can_be_matched):
+        if is_plumbing(name) or not (is_python or can_be_matched):
             self.bench.draft.give_up(line, reason)
             return
         if not is_python and all(need.name != project_of(name) for need in self.bench.request.pip):

@@ -7,25 +7,33 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from gpuenv.engine.engine import Conflict, Problem
-from gpuenv.model.plan import Package, Plan
-from gpuenv.planning.adapting.bench import Bench
+from gpuenv.model.plan import Plan
+from gpuenv.model.version import Version
+from gpuenv.planning.adapting.bench import Bench, Solution, written
 from gpuenv.planning.adapting.pip_lines import repinned
 from gpuenv.planning.pip_needs import PipNeed, is_python_package, project_of
 from gpuenv.planning.steering import unmet_pins
-from gpuenv.support.specs import parse_spec, spec_name
+from gpuenv.profiles.draft import Line
+from gpuenv.stacks.adapting import lore
+from gpuenv.support.specs import Spec, parse_spec, spec_name
 
 
 def yield_to_conda(bench: Bench, plan: Plan) -> None:
     needs = bench.pip()
     packages = _steered(bench, plan, needs.values())
-    installed = {project_of(package.name): package.version for package in packages if is_python_package(package)}
+    installed = {project_of(package.name): package for package in packages if is_python_package(package)}
+    reason = "conda installs this project too, and PyPI packages never replace conda's"
     for line, need in needs.items():
-        if unmet_pins([need], packages):
-            reason = "conda installs this project too, and PyPI packages never replace conda's"
-            line.change(repinned(need, installed[need.name]), reason)
+        if not unmet_pins([need], packages):
+            continue
+        # A pip pin on conda's version would fail where its package has no Python metadata, and PyPI no such release.
+        package = installed[need.name]
+        line.change(repinned(need, package.version) if need.extras else None, reason)
+        if not need.extras and not bench.conda(package.name):
+            bench.draft.conda.append(Line(None, written(package.name, package.version), f"from the pip list: {reason}"))
 
 
-def _steered(bench: Bench, plan: Plan, needs: Iterable[PipNeed]) -> tuple[Package, ...]:
+def _steered(bench: Bench, plan: Plan, needs: Iterable[PipNeed]) -> Solution:
     """conda's packages, meeting as many of the pins as they can."""
     chosen = filter(None, (plan.package(wish.stack.package) for wish in bench.request.frameworks))
     problem = bench.problem(plan, *(f"{p.name} =={p.version} {p.build}" for p in chosen))
@@ -35,10 +43,22 @@ def _steered(bench: Bench, plan: Plan, needs: Iterable[PipNeed]) -> tuple[Packag
         judged.update(unmet)
         offered = [spec for spec in unmet if bench.offers(parse_spec(spec))]
         problem, packages = _with_most(bench, problem, offered) or (problem, packages)
+    for spec in map(parse_spec, unmet_pins(needs, packages)):
+        problem, packages = _short_of_breaks(bench, problem, packages, spec)
     return packages
 
 
-def _with_most(bench: Bench, problem: Problem, pins: list[str]) -> tuple[Problem, tuple[Package, ...]] | None:
+def _short_of_breaks(bench: Bench, problem: Problem, packages: Solution, pin: Spec) -> tuple[Problem, Solution]:
+    """For a pin that cannot be met. The solver took the newest."""
+    taken = next((Version(package.version) for package in packages if package.name == pin.name), None)
+    for row in lore().breaks_after(pin.name, pin.ceiling) if pin.ceiling else ():
+        trial = replace(problem, constraints=(*problem.constraints, f"{pin.name} <{row.at}"))
+        if taken and row.at <= taken and not isinstance(outcome := bench.solve(trial), Conflict):
+            return trial, outcome
+    return problem, packages
+
+
+def _with_most(bench: Bench, problem: Problem, pins: list[str]) -> tuple[Problem, Solution] | None:
     """All at once, and then without those that each conflict names."""
     while pins and not bench.is_late:
         trial = replace(problem, constraints=(*problem.constraints, *pins))

@@ -11,13 +11,14 @@ from gpuenv.planning.adapting.era import version_for_front_ends
 from gpuenv.planning.adapting.wheels import replace_sources, to_pip
 from gpuenv.planning.builds import cuda_in_build_string
 from gpuenv.planning.exports import foreign_platform, system_name
-from gpuenv.planning.pip_needs import indexes_of, parse_need, project_of
+from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need, project_of
 from gpuenv.planning.request import Wish, cuda_spec
 from gpuenv.planning.wheel_setup import toolkit_package
 from gpuenv.profiles.draft import Line
 from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.stacks.adapting import lore
 from gpuenv.stacks.definitions import stacks
+from gpuenv.stacks.wheels import wheels
 from gpuenv.support.specs import Spec, parse_spec, spec_name
 
 _FALSE_NAMES = {"sklearn": "scikit-learn"}
@@ -49,13 +50,19 @@ def _repair_brackets(bench: Bench, line: Line) -> None:
 
 
 def _repair_pip(bench: Bench, line: Line) -> None:
+    if re.fullmatch(r"_[\w.-]+=+\d\S*", line.text or ""):
+        line.change(None, "a selector of conda's, which pip does not know")
+        return
     try:
         need = parse_need(line.entry)
     except InputError:
-        line.change(re.sub(r"^([\w.-]+)\s*=(?=\s*\d)", r"\1==", line.text or ""), "pip writes a pin with ==")
+        as_pip = re.sub(r"^([\w.-]+)\s*==?(\s*\d[^=;]*)(=\w+$)?", r"\1==\2", line.text or "")
+        line.change(as_pip, "pip writes a pin with ==, and has no build strings")
         need = parse_need(line.entry)
     path = local_path(line.text or "")
-    if need and (own := foreign_platform(need.name, bench.platform)) and not need.marker:
+    if need and (meant := _ported_from(bench, need)):
+        line.change(f"{meant}{need.public}", f"{need.name} is one system's port of it")
+    elif need and (own := foreign_platform(need.name, bench.platform)) and not need.marker:
         line.change(None, f"only for {system_name(own)}")
     elif need and need.name.startswith("python-") and project_of(need.name) == need.name.removeprefix("python-"):
         line.change((line.text or "")[len("python-") :], "conda's export wrote conda's name for it")
@@ -65,6 +72,15 @@ def _repair_pip(bench: Bench, line: Line) -> None:
         line.change(f"{meant}{need.public}", "that build is not on PyPI; this is the project that it was made from")
     elif need and path and os.path.isabs(path) and not os.path.exists(path) and " @ " in (line.text or ""):
         line.change(need.name, "that path is on the machine that the file was exported from")
+
+
+def _ported_from(bench: Bench, need: PipNeed) -> str | None:
+    """The framework that only this line names, in a port for another system."""
+    known = next((row for row in wheels().values() if re.fullmatch(row.cpu_names, need.name)), None)
+    if not known or need.marker or not foreign_platform(need.name, bench.platform):
+        return None
+    in_pip = any(re.match(rf"({known.names})(?![\w-])", line.text or "", re.IGNORECASE) for line in bench.draft.pip)
+    return None if in_pip or bench.conda(*known.stack.conda_names) else known.project
 
 
 def _public_project(name: str) -> str | None:

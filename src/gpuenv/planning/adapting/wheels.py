@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, anchor, spec_of
+from gpuenv.planning.adapting.export_signs import is_pip_export
 from gpuenv.planning.pip_needs import project_of
 from gpuenv.planning.pip_warnings import missing_index
 from gpuenv.planning.request import Request, Wish
@@ -18,8 +19,6 @@ from gpuenv.profiles.draft import Line
 from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, option_of
 from gpuenv.stacks.adapting import lore
 from gpuenv.stacks.wheels import Release, wheels
-
-_SIGNS_OF_EXPORT = ("idna", "zipp", "pyasn1", "oauthlib")
 
 
 def fitting_releases(bench: Bench, name: str) -> list[Release]:
@@ -66,6 +65,9 @@ def settle_wheels(bench: Bench) -> None:
     for wish in bench.request.wheels:
         if row := replacement(bench, wish):
             _replace_wheel(bench, wish, row)
+        elif _is_helper(bench.request, wish):
+            for line in (line for line, need in bench.pip().items() if need in wish.own):
+                line.change(None, "only the old framework needed it; alone, it computes nothing")
 
 
 def free_from_toolkit(bench: Bench) -> bool:
@@ -97,10 +99,15 @@ def is_cpu_by_oversight(request: Request, wish: WheelWish) -> bool:
     plain = all(re.fullmatch(known.names, n.name) and not (n.tag or n.extras or n.direct) for n in wish.needs)
     if not wish.cpu or not plain:
         return False
+    return bool(known.cpu_versions) or (known.cpu_by_default and not _is_helper(request, wish))
+
+
+def _is_helper(request: Request, wish: WheelWish) -> bool:
+    """An export may list a framework's front end alone, as another framework's dependency."""
     is_alone = not request.gpu_wheels and all(other.stack.role != "framework" for other in request.wishes)
-    # An export may list its front end alone, as another framework's dependency.
-    is_helper = not is_alone and len(wish.own) == 1 and any(need.name in _SIGNS_OF_EXPORT for need in request.pip)
-    return bool(known.cpu_versions) or (known.cpu_by_default and not is_helper)
+    is_export = is_pip_export(need.name for need in request.pip)
+    is_bare = [(need.name, need.extras) for need in wish.needs] == [(wish.wheels.project, frozenset())]
+    return wish.wheels.cpu_by_default and is_bare and is_export and not is_alone
 
 
 def _wanted(wish: WheelWish) -> Version | None:
@@ -129,8 +136,8 @@ def name_brought_wheels(bench: Bench, versions: Mapping[str, str]) -> bool:
     request, before = bench.request, len(bench.draft.pip)
     named = {wish.wheels.name for wish in request.wheels} | {wish.stack.name for wish in request.wishes}
     for known in wheels().values():
-        is_helper = known.cpu_by_default and (request.wheels or request.frameworks)
-        if known.name in named or is_helper or known.project not in versions:
+        is_incidental = known.cpu_by_default and (request.wheels or request.frameworks)
+        if known.name in named or is_incidental or known.project not in versions:
             continue
         version, rows = Version(versions[known.project]), fitting_releases(bench, known.name)
         if rows and not any(version in row.versions and not (row.extra or row.toolkit) for row in rows):

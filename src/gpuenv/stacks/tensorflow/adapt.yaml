@@ -4,7 +4,7 @@ renamed:
   tensorflow-mkl: tensorflow-cpu
   tensorflow-eigen: tensorflow-cpu
 selectors: [tensorflow-base|tensorflow-gpu-base|keras-base]
-wheel_parts: [tensorflow-(gpu-)?estimator|tensorflow-io-gcs-filesystem]
+wheel_parts: [tensorflow-(gpu-)?estimator|tensorflow-io-gcs-filesystem, tensorflow-tensorboard|tf-estimator-nightly]
 front_ends:
   tensorflow: [keras, tensorflow-addons, tensorflow-probability, tflearn]
 breaks:
