@@ -35,6 +35,16 @@ def test_sources_that_the_pip_of_their_day_built_are_installed(sources):
     gpuenv("run", "./env", "python", "-c", "import gpuenv_loose, gpuenv_nosy, gpuenv_broken")
 
 
+def test_source_is_built_with_the_programs_and_variables_of_the_environment(sources, tmp_path):
+    channel = Channel(tmp_path / "channel")
+    channel.add("gpuenv-tool", "1.0", files={"bin/gpuenv-tool": "", "etc/conda/activate.d/tool.sh": "export TOOL=on"})
+    first = "import os, shutil\nassert os.environ['TOOL'] and shutil.which('gpuenv-tool', os.F_OK)"
+    add_sdist(sources, "gpuenv_tooled", "1.0", setup=setup("gpuenv_tooled", first))
+    source = file("python=3.11", "gpuenv-tool", pip=[f"-f {sources / 'gpuenv_tooled'}", "gpuenv_tooled"])
+    gpuenv("create", source, "-c", channel.url, "-p", "./env", "--no-check")
+    gpuenv("run", "./env", "python", "-c", "import gpuenv_tooled")
+
+
 def test_source_that_never_builds_is_reported_in_its_own_words(sources):
     add_sdist(sources, "gpuenv_broken", "1.0")
     assert "must not run" in " ".join(create(sources, "gpuenv_broken", code=1).json["error"]["evidence"])

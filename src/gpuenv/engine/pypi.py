@@ -7,7 +7,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -24,6 +24,9 @@ from gpuenv.model.version import Version
 from gpuenv.support.files import cache_folder, listing
 from gpuenv.support.process import Outcome
 
+# A command -> the arguments and variables that run it in the environment.
+Activated = Callable[[Sequence[str]], tuple[list[str], dict[str, str]]]
+
 _UV_PLATFORMS = {
     "linux-64": "x86_64-manylinux_2_28",
     "linux-aarch64": "aarch64-manylinux_2_28",
@@ -39,7 +42,7 @@ _ONLY_PIP_TAKES = re.compile(
 
 def uv(engine: Engine, arguments: Sequence[str | Path], doing: str, cwd: Path | None = None) -> str:
     command, env = uv_command(engine, arguments)
-    return _run(engine, command, doing, env, cwd)
+    return _succeeded(engine.attempt(command, env, cwd), doing)
 
 
 def uv_command(engine: Engine, arguments: Sequence[str | Path]) -> tuple[list[str | Path], dict[str, str]]:
@@ -52,10 +55,6 @@ def uv_command(engine: Engine, arguments: Sequence[str | Path]) -> tuple[list[st
             env[f"UV_{name}"] = os.environ[f"PIP_{name}"]
     flags = ["--quiet", "--no-progress", *(["--offline"] if engine.offline else [])]
     return [find_uv_bin(), *flags, *arguments], env
-
-
-def _run(engine: Engine, command: Sequence[str | Path], doing: str, env: dict[str, str], cwd: Path | None) -> str:
-    return _succeeded(engine.attempt(command, env, cwd), doing)
 
 
 def _succeeded(outcome: Outcome, doing: str) -> str:
@@ -74,32 +73,38 @@ def _for_platform(platform: str) -> list[str]:
 
 
 def install_requirements(
-    engine: Engine, environment: Environment, plan: Plan, native: bool, wheelhouse: Path | None = None
+    engine: Engine, environment: Environment, plan: Plan, activated: Activated | None, wheelhouse: Path | None = None
 ) -> None:
-    """Install `plan.pypi`. Where the environment's Python cannot run here, only wheels can go in."""
+    """Install `plan.pypi`. Where the environment cannot be activated here, only wheels can go in."""
     site_packages = environment.prefix / (plan.site_packages or "")
     python = Version(package.version) if (package := plan.package("python")) else Version("0")
     folder = plan.profile.folder if plan.profile.folder and plan.profile.folder.is_dir() else None
     lines, locked = [_anchored(line, folder) for line in plan.pypi], plan.pypi[:1] == (WHOLE_SET,)
     kept = [] if locked else _installed_by_conda(site_packages)
     doing = "installing the PyPI packages"
+
+    def attempt(command: Sequence[str | Path], env: Mapping[str, str]) -> Outcome:
+        """Source packages are built with the environment's compilers and programs, as under conda."""
+        launch, variables = activated(list(map(str, command))) if activated else (command, {})
+        return engine.attempt(launch, {**dict(variables.items() - os.environ.items()), **env}, folder)
+
     with tempfile.TemporaryDirectory() as scratch:
         common: list[str | Path] = ["install", *_sources(wheelhouse), *(["--no-deps"] if locked else [])]
         common += ["-c", listing(scratch, "conda-packages", kept)] if kept else []
-        if native and (python < _OLDEST_PYTHON_FOR_UV or any(map(_ONLY_PIP_TAKES.search, lines))):
+        if activated and (python < _OLDEST_PYTHON_FOR_UV or any(map(_ONLY_PIP_TAKES.search, lines))):
             offline = {"PIP_NO_INDEX": "1"} if engine.offline else {}
             wanted = listing(scratch, "requirements", lines)
-            _run(engine, [environment.python, "-s", "-m", "pip", *common, "-r", wanted], doing, offline, folder)
+            _succeeded(attempt([environment.python, "-s", "-m", "pip", *common, "-r", wanted], offline), doing)
             return
         elsewhere: list[str | Path] = [*for_python(plan.platform, python), "--target", site_packages]
-        place: list[str | Path] = ["--python", environment.python] if native else elsewhere
+        place: list[str | Path] = ["--python", environment.python] if activated else elsewhere
         # conda-forge's torch 2.5.1 calls itself 2.5.1.post303, which `torch==2.5.1` does not match.
         if rebuilt := [pin for pin in kept if re.search(r"\.post\d{3}", pin)]:
             common += ["--overrides", listing(scratch, "rebuilt", rebuilt)]
         arguments = ["pip", *common, "-r", listing(scratch, "requirements", lines), *place, *as_pip(lines)]
 
         def run(more: Sequence[str | Path]) -> Outcome:
-            return engine.attempt(*uv_command(engine, [*arguments, *more]), folder)
+            return attempt(*uv_command(engine, [*arguments, *more]))
 
         _succeeded(install_patiently(run, scratch, kept), doing)
 

@@ -76,10 +76,8 @@ def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Ou
             return outcome
         if name not in failures:
             failures[name] = outcome
-            ways.left[name] = [
-                _Way.WHEEL,
-                _Way.IN_ENVIRONMENT if _UNDECLARED.search(outcome.stderr) else _Way.OLD_TOOLS,
-            ]
+            builds = [_Way.OLD_TOOLS, _Way.IN_ENVIRONMENT]
+            ways.left[name] = [_Way.WHEEL, *(reversed(builds) if _UNDECLARED.search(outcome.stderr) else builds)]
             continue
         del ways.left[name][0]
         if not ways.left[name]:

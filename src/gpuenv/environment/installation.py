@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from gpuenv.engine.engine import Engine
@@ -16,6 +17,7 @@ from gpuenv.environment.record import Record, write_record
 from gpuenv.environment.registry import register
 from gpuenv.environment.workspace import Workspace
 from gpuenv.formats.lock_writing import keep_lock
+from gpuenv.hooks.activation import in_environment
 from gpuenv.hooks.files import hook_files
 from gpuenv.machine.target import host_platform
 from gpuenv.model.environment import Environment
@@ -54,7 +56,8 @@ class Installation:
         environment = Environment(prefix, plan)
         if plan.pypi and (previous is None or plan.pypi != previous.pypi):
             self.engine.progress.step("Installing the PyPI packages")
-            install_requirements(self.engine, environment, plan, native, self.wheelhouse)
+            activated = partial(in_environment, prefix) if native else None
+            install_requirements(self.engine, environment, plan, activated, self.wheelhouse)
         run_steps(environment, plan.setup.steps)
         write_record(prefix, Record(request, plan))
         keep_lock(environment)

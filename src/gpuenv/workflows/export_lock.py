@@ -6,6 +6,7 @@ import contextlib
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from gpuenv.engine.engine import Engine
@@ -19,6 +20,7 @@ from gpuenv.formats.explicit import explicit_text
 from gpuenv.formats.lock import package_at
 from gpuenv.formats.lock_writing import lock_text, portable
 from gpuenv.formats.site_packages import installed_lines, is_index_option
+from gpuenv.hooks.activation import in_environment
 from gpuenv.machine.target import host_platform, resolve_target
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, InputError
@@ -74,7 +76,8 @@ def settled(order: Order, environment: Environment | None, engine: Engine) -> Pl
         # Only the conda packages themselves tell which PyPI names they provide.
         with trial_environment(plan, engine) as trial:
             engine.progress.step("Resolving the PyPI packages")
-            install_requirements(engine, trial, plan, plan.platform == host_platform())
+            activated = partial(in_environment, trial.prefix) if plan.platform == host_platform() else None
+            install_requirements(engine, trial, plan, activated)
             plan = replace(plan, pypi=installed_lines(trial))
     options = list(filter(is_index_option, plan.pypi))
     lines = pinned(engine, [line for line in plan.pypi if line not in options], options, plan)
