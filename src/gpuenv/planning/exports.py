@@ -12,7 +12,7 @@ from gpuenv.support.wording import listed
 _OWN_PACKAGES = {
     "win-64": r"vc|vc14_runtime|vs20\d\d_runtime|ucrt|vcomp14|m2(w64)?-.*|msys2-conda-epoch|icc_rt|wincertstore|winpty"
     r"|pywin32|pypiwin32|pywinpty|pyreadline3?|libwinpthread|(console|powershell)_shortcut|tensorflow-intel",
-    "osx-64": r"appnope|python\.app|pyobjc.*|libcxxabi|tensorflow-(macos|metal|deps)|jax-metal|ldid"
+    "osx-64": r"appnope|python\.app|pyobjc.*|libcxxabi|tensorflow-(macos|metal|deps)|jax-metal|ldid|appscript"
     r"|[\w-]+_osx-(64|arm64)",
     "linux-64": r"_libgcc_mutex|libgcc-ng|libstdcxx-ng|libgfortran-ng|libnsl|libxcrypt",
 }

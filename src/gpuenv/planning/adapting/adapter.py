@@ -97,6 +97,10 @@ def _settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolve
             more = _pip_settled(bench, plan, pythons, resolver, immovable)
         if not more and footing == _footing(bench):
             return
+        immovable |= _ruled_out(bench, plan, more)
+        more = {name: bound for name, bound in more.items() if name not in immovable}
+        if not more and footing == _footing(bench):
+            continue
         settle_wheels(bench)
         undo = bench.draft.checkpoint()
         wider = bounds | {name: ",".join(filter(None, (bounds.get(name), bound))) for name, bound in more.items()}
@@ -108,6 +112,14 @@ def _settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolve
             undo()
             immovable |= more.keys()
     _warn_unchecked(bench, f"conda's {listed(bounds)} may not suit the pip packages")
+
+
+def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
+    """One bound that cannot be met would take the others down with it, after many solves."""
+    specs = {name: f"{name} {bound}" for name, bound in bounds.items()}
+    if not specs or bench.core_allows(plan, list(specs.values())):
+        return set()
+    return {name for name, spec in specs.items() if not bench.core_allows(plan, [spec])}
 
 
 def _footing(bench: Bench) -> object:

@@ -13,12 +13,14 @@ from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
+from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.obstacles import describe_gpus
 from gpuenv.planning.pip_needs import PipNeed
 from gpuenv.planning.planner import Terms, make_plan, problem_for
 from gpuenv.planning.request import Request, read_request
 from gpuenv.planning.rules import Fit, Leniency
 from gpuenv.profiles.draft import Draft, Line
+from gpuenv.stacks.definitions import stacks
 from gpuenv.support.specs import Spec, parse_spec, spec_name, version_matches, version_order
 from gpuenv.support.wording import listed
 
@@ -102,6 +104,12 @@ class Bench:
         """That which a plan answers, to try more beside it."""
         constraints = (*(pin.spec for pin in plan.pins), *limits)
         return replace(problem_for(self.request, plan.machines, self.engine), specs=plan.specs, constraints=constraints)
+
+    def core_allows(self, plan: Plan, specs: Sequence[str]) -> bool:
+        """Whether they go with the plan's Python, frameworks and CUDA, which give way to no other package."""
+        firm = {"python", *toolkit_packages(), *(stack.package for stack in stacks().values())}
+        core = (spec for spec in plan.specs if spec_name(spec) in firm)
+        return not isinstance(self.engine.solve(replace(self.problem(plan), specs=(*core, *specs))), Conflict)
 
     def solve(self, problem: Problem) -> Solution | Conflict:
         self.solves += 1

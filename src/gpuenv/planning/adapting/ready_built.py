@@ -9,10 +9,8 @@ from gpuenv.engine.engine import Conflict
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, by_closeness, runs_on, written
-from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.pip_needs import conda_names_of, is_python_package
 from gpuenv.profiles.draft import Line
-from gpuenv.stacks.definitions import stacks
 from gpuenv.support.specs import spec_name
 
 
@@ -37,9 +35,7 @@ def _conda_line(bench: Bench, plan: Plan, closest: Package) -> str | None:
     wanted = f"{name} >={Version(closest.version).major_minor}"
     if not isinstance(outcome := bench.solve(replace(problem, specs=(*plan.specs, wanted))), Conflict):
         return written(name, next(package.version for package in outcome if package.name == name))
-    firm = {"python", *toolkit_packages(), *(stack.package for stack in stacks().values())}
-    specs = (spec if spec_name(spec) in firm else spec_name(spec) for spec in plan.specs)
-    return None if isinstance(bench.solve(replace(problem, specs=(*specs, wanted))), Conflict) else name
+    return name if bench.core_allows(plan, [*map(spec_name, plan.specs), wanted]) else None
 
 
 def is_left_behind(bench: Bench, project: str, python: Version) -> bool:

@@ -23,6 +23,8 @@ from gpuenv.support.specs import parse_spec, spec_name, version_matches
 
 _PROGRAMS = ("ffmpeg", "git", "graphviz", "nodejs", "ninja", "cmake", "openmpi", "mpich", "cuda-nvcc", "opencv")
 _RETRIES = 3
+# Each is a slow solve, and most fail.
+_MOST_FAILED_RETRIES = 6
 
 
 class Rest:
@@ -160,6 +162,7 @@ class Rest:
 
     def _tightened(self, solution: Solution) -> Solution:
         """A loose entry may have landed far from its pin: try its closest versions again."""
+        failures = 0
         for line, spec in self.specs.items():
             if self.texts.get(line) not in self._loose_forms(line):
                 continue
@@ -168,9 +171,12 @@ class Rest:
             closer = versions[: versions.index(landed)] if landed in versions else versions
             for version in islice(self._hopeful(spec.name, closer, solution), _RETRIES):
                 trial = {**self.texts, line: written(spec.name, version)}
-                if not self.bench.is_late and not isinstance(outcome := self._solve(trial), Conflict):
+                if self.bench.is_late or failures == _MOST_FAILED_RETRIES:
+                    return solution
+                if not isinstance(outcome := self._solve(trial), Conflict):
                     self.texts, solution = trial, outcome
                     break
+                failures += 1
         return solution
 
     def _hopeful(self, name: str, versions: Sequence[str], solution: Solution) -> Iterator[str]:
