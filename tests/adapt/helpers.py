@@ -28,7 +28,7 @@ def add_sdist(index, name, version, requires=(), setup="raise SystemExit('must n
         f"{name}.egg-info/requires.txt": "\n".join(requires),
         "setup.py": setup,
         f"{name}.py": "",
-        **dict.fromkeys(more, ""),
+        **(more if isinstance(more, dict) else dict.fromkeys(more, "")),
     }
     with tarfile.open(folder / f"{name}-{version}.tar.gz", "w:gz") as archive:
         for path, text in files.items():

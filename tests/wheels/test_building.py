@@ -50,6 +50,13 @@ def test_source_that_never_builds_is_reported_in_its_own_words(sources):
     assert "must not run" in " ".join(create(sources, "gpuenv_broken", code=1).json["error"]["evidence"])
 
 
+def test_source_that_fails_with_its_needs_in_sight_is_reported_by_that_failure(sources):
+    add_wheel(sources, "gpuenv_needed", "1.0")
+    add_sdist(sources, "gpuenv_nosy", "1.0", setup="import gpuenv_needed\nraise SystemExit('another CUDA')")
+    error = create(sources, "gpuenv_needed", "gpuenv_nosy", code=1).json["error"]
+    assert "another CUDA" in " ".join(error["evidence"])
+
+
 def test_slip_in_the_metadata_of_a_conda_package_does_not_stop_pip(sources, tmp_path):
     info = "lib/python3.11/site-packages/gpuenv_slip-1.0.dist-info"
     metadata = "Metadata-Version: 2.1\nName: gpuenv-slip\nVersion: 1.0\nRequires-Dist: pip<1\n"

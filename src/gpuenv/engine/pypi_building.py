@@ -62,7 +62,8 @@ class _Ways:
 def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Outcome:
     """`run` is the installation, with more options, and `from_conda` holds name==version.
 
-    Where every way to build a project fails, its first failure is given.
+    Where every way to build a project fails, its first failure is given, unless that was only for want of
+    the other packages.
     """
     ways, failures, name = _Ways(scratch), {}, None
     while (outcome := ways.install(run)).code != 0:
@@ -79,7 +80,8 @@ def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Ou
             builds = [_Way.OLD_TOOLS, _Way.IN_ENVIRONMENT]
             ways.left[name] = [_Way.WHEEL, *(reversed(builds) if _UNDECLARED.search(outcome.stderr) else builds)]
             continue
-        del ways.left[name][0]
+        if ways.left[name].pop(0) is _Way.IN_ENVIRONMENT and _UNDECLARED.search(failures[name].stderr):
+            failures[name] = outcome
         if not ways.left[name]:
             return failures[name]
     return outcome

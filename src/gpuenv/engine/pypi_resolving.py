@@ -68,7 +68,7 @@ class Resolver:
         new = [file for file in files if (file.name, file.version) not in self.sdists]
         for file, path in zip(new, download(self.engine, new, Path(self.scratch), logins(())), strict=True):
             self.sdists[file.name, file.version] = sdist = read_sdist(path)
-            if sdist.well_formed and not (sdist.python2_only and self.python.major > 2):
+            if sdist.installs_on(self.python):
                 self._stand_in(_SOURCES, file.name, file.version, sdist.requires)
 
     def _compile(self, lines: Sequence[str], options: Sequence[str | Path]) -> Conflict | None:

@@ -16,6 +16,7 @@ backports:
   backports-functools-lru-cache: 3.3
   backports-lzma: 3.3
   backports-shutil-get-terminal-size: 3.3
+  backports-ssl-match-hostname: 3.2
   backports-weakref: 3.4
   backports-zoneinfo: 3.9
   dataclasses: 3.7
