@@ -113,11 +113,13 @@ def test_release_that_the_index_never_had_does_not_fall_back_on_a_placeholder(pu
     assert (pip, "elsewhere==0.30.0" in said["package-dropped"]) == (["small==2.0"], True)
 
 
-def test_conda_lines_that_were_put_under_pip_are_not_swapped_for_namesakes(publish):
+def test_conda_lines_that_were_put_under_pip_are_not_swapped_for_namesakes(publish, more):
     publish("libuuid", ["1.0.0"])
-    lines = ["libuuid==1.0.3", "_openmp_mutex=4.5", "small=2.0=py37_0"]
-    _, pip, said = adapted(file("python=3.10", pip=lines))
-    assert (pip, "libuuid" in said["package-dropped"]) == (["small==2.0"], True)
+    publish("libauc", ["1.3.0"])
+    more.add("libuuid", "2.38")
+    lines = ["libuuid==1.0.3", "_openmp_mutex=4.5", "small=2.0=py37_0", "examples==04d5972989bcb52f-"]
+    _, pip, said = adapted(file("python=3.10", pip=[*lines, "libauc==V1.2.1"]), "-c", more.url)
+    assert (pip, "libuuid" in said["package-dropped"]) == (["small==2.0", "libauc==1.3.0"], True)
 
 
 def test_pin_goes_back_a_major_version_for_the_package_that_needs_it(publish):
@@ -192,8 +194,9 @@ def test_pip_pin_yields_to_conda():
     )
 
 
-def test_pip_pin_that_conda_cannot_meet_stops_short_of_a_breaking_release():
-    conda, *_ = adapted(file("python=3.10", "needs-numpy", pip=["numpy==1.20.0"]))
+@pytest.mark.parametrize("line", ["needs-numpy", "numpy", "numpy>=1"])
+def test_pip_pin_that_conda_cannot_meet_stops_short_of_a_breaking_release(line):
+    conda, *_ = adapted(file("python=3.10", line, pip=["numpy==1.20.0"]))
     assert "numpy=1.26.4" in conda
 
 

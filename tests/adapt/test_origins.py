@@ -113,10 +113,28 @@ def test_cupy_wheel_takes_the_next_cuda_before_it_takes_a_new_release(publish, m
     assert pip == ["cupy-cuda12x==11.5.*"]
 
 
-@pytest.mark.parametrize(
-    ("line", "pip"),
-    [("small=2.0", ["small==2.0.*"]), ("small=1.5", []), ("small=1.0", []), ("small=2.0=h1_0", []), ("small", [])],
-)
-def test_package_that_the_channel_lacks_comes_from_pypi_only_at_its_very_version(line, pip):
-    _, found, said = adapted(file("python=3.10", line))
-    assert (found, "package-dropped" in said) == (pip, not pip)
+@pytest.mark.parametrize("line", ["tool=2.0.2", "tool=1.0.0", "tool=2.0.1=h1_0", "tool=2.0", "tool", "tool=1.1.1w"])
+def test_package_that_the_channel_lacks_is_not_guessed_at(publish, line):
+    publish("tool", ["1.0.0"], ["2.0.1"], ["3.0.0"])
+    _, pip, said = adapted(file("python=3.10", line))
+    assert (pip, "tool" in said["package-dropped"]) == ([], True)
+
+
+def test_package_that_the_channel_lacks_comes_from_pypi_at_its_very_version_or_not_at_all(publish):
+    publish("tool", ["2.0.1", "small>=2"], ["3.0.0"])
+    _, pip, said = adapted(file("python=3.10", "tool=2.0.1"))
+    assert (pip, "tool" in said["pip-unchecked"]) == (["tool==2.0.1"], True)
+    assert not any("tool" in line for line in adapted(file("python=3.10", "tool=2.0.1", pip=["small<2"]))[1])
+
+
+def test_keras_gets_no_tensorflow_where_pip_brings_a_framework_or_none_fits(publish):
+    publish("keras", ["3.3.0"])
+    publish("app", ["1.0", "torch"])
+    assert adapt(file("python=3.10", pip=["keras", "app"]), "--json").json["changes"] == []
+    conda, _, said = adapted(file("python=3.10", pip=["keras"]), "--platform", "win-64")
+    assert (conda, "none was added" in said["gpu-stack-unknown"]) == (["python=3.10"], True)
+
+
+def test_jax_beside_pytorch_is_the_files_own(publish):
+    publish("idna", ["3.4"])
+    assert "jax==0.4.30" in adapted(file("python=3.10", "pytorch=1.12", pip=["jax==0.4.30", "idna==3.4"]))[1]

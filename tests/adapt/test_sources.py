@@ -50,8 +50,17 @@ def test_compiled_source_is_taken_from_conda(index, publish, more):
     more.add("unfit", "1.1", depends=["python", "pytorch <2"])
     lines = ["fast==1.1", "app", "fussy", "unfit"]
     conda, pip, said = adapted(file(*OLD, "tqdm=4.60.0", pip=lines), "-c", more.url)
-    assert {"fast=1.2", "deep=1.1", "fussy", "tqdm=4.67.0"} <= set(conda)
+    assert {"fast=1.2", "deep=1.1", "fussy=1.1", "tqdm=4.67.0"} <= set(conda)
     assert (pip, said["pip-unchecked"].endswith(": unfit")) == (["app", "unfit"], True)
+
+
+@pytest.mark.parametrize(("lines", "version"), [(["app"], "1.5"), (["fast<1.2"], "1.5"), (["fast"], "2.0")])
+def test_compiled_source_stays_where_condas_version_is_not_the_one_asked_for(index, publish, more, lines, version):
+    add_sdist(index, "fast", "1.1", more=["fast.c"])
+    publish("app", ["1.0", "fast<1.2"])
+    more.add("fast", version, depends=["python"])
+    conda, pip, _ = adapted(file(*OLD, pip=lines), "-c", more.url)
+    assert (pip, "fast" in str(conda)) == (lines, False)
 
 
 def test_compiled_source_stays_in_a_file_that_fits(index, more):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ _OLD_TOOLS = ("setuptools<58; python_version<'3.12'", "setuptools<72", "wheel<0.
 class _Way(Enum):
     # An older release that has a wheel, where the pins allow one.
     WHEEL = auto()
+    # And with Cython and NumPy, which old packages use without declaring them.
     OLD_TOOLS = auto()
     # After the other packages, with them in sight, as pip built a bare setup.py.
     IN_ENVIRONMENT = auto()
@@ -33,6 +35,7 @@ class _Ways:
     """For each project that failed to build, the ways left. The first is being tried."""
 
     scratch: str
+    from_conda: Collection[str]
     left: dict[str, list[_Way]] = field(default_factory=dict)
     # conda's packages whose own metadata uv objects to. conda has seen to their needs.
     trusted: set[str] = field(default_factory=set)
@@ -43,7 +46,7 @@ class _Ways:
     def install(self, run: Run) -> Outcome:
         """The old tools would bind every build, so what needs no help goes in first."""
         options: list[str | Path] = [f"--only-binary={name}" for name in self.taking(_Way.WHEEL)]
-        options += self._without_needs_of_trusted()
+        options += self._settings()
         old, in_sight = self.taking(_Way.OLD_TOOLS), self.taking(_Way.IN_ENVIRONMENT)
         if old or in_sight:
             first = run([*options, "--excludes", listing(self.scratch, "postponed", [*old, *in_sight])])
@@ -52,11 +55,13 @@ class _Ways:
         options += ["--build-constraints", listing(self.scratch, "old-tools", _OLD_TOOLS)] if old else []
         return run([*options, *(f"--no-build-isolation-package={name}" for name in in_sight)])
 
-    def _without_needs_of_trusted(self) -> list[str | Path]:
-        """uv still holds the pip lines to these packages' versions."""
-        rows = (f'[[dependency-metadata]]\nname = "{pin.partition("==")[0]}"\n' for pin in sorted(self.trusted))
-        Path(self.scratch, "uv.toml").write_text("".join(rows), "utf-8")
-        return ["--project", self.scratch] if self.trusted else []
+    def _settings(self) -> list[str | Path]:
+        """What uv takes only from a file. It still holds the pip lines to the trusted packages' versions."""
+        helpers = ["cython", *(pin for pin in self.from_conda if pin.startswith("numpy=="))]
+        rows = [f'[[dependency-metadata]]\nname = "{name}"\n' for name in sorted(self.trusted)]
+        helped = [f'"{name}" = {json.dumps(helpers)}\n' for name in self.taking(_Way.OLD_TOOLS)]
+        Path(self.scratch, "uv.toml").write_text("".join([*rows, "[extra-build-dependencies]\n", *helped]), "utf-8")
+        return ["--project", self.scratch] if rows or helped else []
 
 
 def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Outcome:
@@ -65,7 +70,7 @@ def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Ou
     Where every way to build a project fails, its first failure is given, unless that was only for want of
     the other packages.
     """
-    ways, failures, name = _Ways(scratch), {}, None
+    ways, failures, name = _Ways(scratch, from_conda), {}, None
     while (outcome := ways.install(run)).code != 0:
         blamed = {pin.partition("==")[0] for pin in _DEMANDING.findall(outcome.stderr) if pin in from_conda}
         if blamed - ways.trusted:

@@ -63,12 +63,12 @@ class Resolver:
             self._looked_up[key] = self._compile(lines, ["--no-deps", *which, "-o", result]) or files_in(result)
         return self._looked_up[key]
 
-    def offer(self, files: Sequence[PypiFile]) -> None:
+    def offer(self, files: Sequence[PypiFile], old_python: Version) -> None:
         """Let these source packages take part, with the needs that their archives state."""
         new = [file for file in files if (file.name, file.version) not in self.sdists]
         for file, path in zip(new, download(self.engine, new, Path(self.scratch), logins(())), strict=True):
             self.sdists[file.name, file.version] = sdist = read_sdist(path)
-            if sdist.installs_on(self.python):
+            if sdist.installs_on(self.python, old_python):
                 self._stand_in(_SOURCES, file.name, file.version, sdist.requires)
 
     def _compile(self, lines: Sequence[str], options: Sequence[str | Path]) -> Conflict | None:

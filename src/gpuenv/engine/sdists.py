@@ -43,9 +43,10 @@ class Sdist:
     # The Cython that wrote its C, where nothing in it would write that again.
     cython: Version | None = None
 
-    def installs_on(self, python: Version) -> bool:
-        """False only where it is sure to fail."""
-        is_stale = any(self.cython and self.cython < cython and python >= since for since, cython in _CYTHON_NEEDED)
+    def installs_on(self, python: Version, had: Version) -> bool:
+        """False only where it is sure to fail. Generated C that did no harm on the Python it `had` is not in use."""
+        crossed = (cython for since, cython in _CYTHON_NEEDED if had < since <= python)
+        is_stale = any(self.cython and self.cython < cython for cython in crossed)
         return self.well_formed and not is_stale and not (self.python2_only and python.major > 2)
 
 

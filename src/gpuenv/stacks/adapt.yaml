@@ -43,6 +43,7 @@ breaks:
 # Here and in the stacks, each marks where the project was seen to stop failing on import, or to declare the clash.
 floors:
   - {project: bleach, floor: 3.2, beside: python, since: 3.10}
+  - {project: charset-normalizer, floor: 2.0.2, beside: unicodedata2, since: 0}
   - {project: cloudpickle, floor: 2.1, beside: python, since: 3.11}
   - {project: datasets, floor: 2.14.7, beside: pyarrow, since: 21}
   - {project: diffusers, floor: 0.29, beside: huggingface-hub, since: 0.26}

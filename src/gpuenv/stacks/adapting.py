@@ -54,6 +54,8 @@ class Lore:
     extensions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # Stack -> front ends that compute with it, and do not depend on it.
     front_ends: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Stack -> other frameworks' projects that some of its wheels depend on, and never use.
+    brings: dict[str, tuple[str, ...]] = field(default_factory=dict)
     breaks: tuple[Break, ...] = ()
     floors: tuple[Floor, ...] = ()
 
@@ -76,6 +78,7 @@ def lore() -> Lore:
         {name: python for table in tables for name, python in table.backports.items()},
         {stack: names for table in tables for stack, names in table.extensions.items()},
         {stack: names for table in tables for stack, names in table.front_ends.items()},
+        {stack: names for table in tables for stack, names in table.brings.items()},
         tuple(row for table in tables for row in table.breaks),
         tuple(row for table in tables for row in table.floors),
     )

@@ -52,13 +52,26 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
     pythons = bench.request.pythons
     _read_indexes(bench)
     moves = pypi and from_wheels(bench.request, bench.platform) != bench.request
-    plan = None if moves else _as_it_stands(bench)
-    if name_back_end(bench, plan) or plan is None:
+    plan = _settled(bench, None if moves else _as_it_stands(bench), pythons, pypi)
+    undo = bench.draft.checkpoint()
+    if name_back_end(bench, plan):
+        try:
+            _settled(bench, None, pythons, pypi)
+        except RefusalError as error:
+            undo()
+            message = f"the file names no framework, and none was added: {error}"
+            bench.draft.warnings.append(Finding("gpu-stack-unknown", message, "add the one that the project uses."))
+
+
+def _settled(bench: Bench, plan: Plan | None, pythons: tuple[Version, ...], pypi: bool) -> Plan:
+    """`plan` is that of a file whose conda list can stay."""
+    if plan is None:
         keep_python(bench)
         translate(bench)
         plan = _first_settled(bench, pypi)
     with tempfile.TemporaryDirectory() as scratch:
         _settle_both(bench, plan, pythons, Resolver(bench.engine, bench.platform, Version("0"), scratch))
+    return plan
 
 
 def _first_settled(bench: Bench, pypi: bool) -> Plan:
@@ -111,7 +124,9 @@ def _settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolve
                 raise
             undo()
             immovable |= more.keys()
-    _warn_unchecked(bench, f"conda's {listed(bounds)} may not suit the pip packages")
+    _warn_unchecked(
+        bench, f"conda's {listed([*bounds, *sorted(immovable)]) or 'packages'} may not suit the pip packages"
+    )
 
 
 def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
@@ -188,11 +203,15 @@ def _pip_settled(
     except GpuenvError as error:
         _warn_unchecked(bench, f"the pip lines were not resolved: {error}", error.finding.evidence)
         return {}
-    if not bounds and footing == _footing(bench) and (kept := [*pins.unchecked, *opaque]):
+    if bounds or footing != _footing(bench):
+        return bounds
+    if guessed := sorted(bench.guessed & bench.from_pypi):
+        _warn_unchecked(bench, f"taken from PyPI for having the same name and version as in conda: {listed(guessed)}")
+    if kept := [*pins.unchecked, *opaque]:
         _warn_unchecked(
             bench, f"not checked, since they are compiled from source or come from elsewhere: {listed(kept)}"
         )
-    return bounds
+    return {}
 
 
 def _warn_unchecked(bench: Bench, message: str, evidence: tuple[str, ...] = ()) -> None:

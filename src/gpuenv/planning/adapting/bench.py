@@ -38,6 +38,10 @@ class Bench:
     solves: int = 0
     # Projects moved under pip that may not be Python's. They stay only if PyPI has the very version.
     guessed: set[str] = field(default_factory=set)
+    # Projects that were taken from conda to spare a compiler.
+    ready_built: set[str] = field(default_factory=set)
+    # All that the pip lines install.
+    from_pypi: set[str] = field(default_factory=set)
     _last_read: Request | None = field(default=None, init=False)
 
     @property
@@ -135,6 +139,10 @@ class Bench:
 
 def spec_of(line: Line) -> Spec:
     return parse_spec(line.entry)
+
+
+def is_exact(spec: Spec) -> bool:
+    return bool(spec.version) and not re.search("[<>|,!~]", spec.version or "")
 
 
 def matches(spec: Spec, package: Package) -> bool:

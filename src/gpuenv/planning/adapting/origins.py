@@ -12,7 +12,7 @@ from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, spec_of,
 from gpuenv.planning.adapting.era import version_for_front_ends
 from gpuenv.planning.adapting.wheels import drop_wheel_parts, fitting_releases, replacement, take_wheels
 from gpuenv.planning.pip_needs import project_of
-from gpuenv.planning.pip_warnings import strays, without_cuda_wheels
+from gpuenv.planning.pip_warnings import strays, unknown_stack, without_cuda_wheels
 from gpuenv.planning.planner import problem_for
 from gpuenv.planning.request import Wish, read_request
 from gpuenv.planning.search import Search
@@ -43,12 +43,12 @@ def claim_strays(bench: Bench) -> None:
         _to_conda(bench, stack, [stack.package], f"from PyPI, {stack.title} has nothing to reach a GPU with")
 
 
-def name_back_end(bench: Bench, plan: Plan | None) -> bool:
-    """For a file that has only a front end, such as Keras. `plan` is that of the file as it stands."""
-    request = bench.request
-    if request.wheels or any(wish.stack.role == "framework" for wish in request.wishes):
-        return False
-    if plan and any(plan.package(stack.package) for stack in stacks().values() if stack.role == "framework"):
+def name_back_end(bench: Bench, plan: Plan) -> bool:
+    """For a settled file that has only a front end, such as Keras. Paths and URLs may bring any framework."""
+    frameworks = [stack.package for stack in stacks().values() if stack.role == "framework"]
+    has_one = bench.request.wheels or any(plan.package(name) or name in bench.from_pypi for name in frameworks)
+    has_one = has_one or any(known.project in bench.from_pypi for known in wheels().values())
+    if has_one or any(unknown_stack(bench.request)) or "KERAS_BACKEND" in plan.profile.variables:
         return False
     for name, front_ends in lore().front_ends.items():
         if named := _named(bench, front_ends):

@@ -47,7 +47,8 @@ class Caps:
         for name, row in self._rows.items():
             lines = {line: need for line, need in self.bench.pip().items() if need.name == name}
             for line, need in lines.items():
-                line.change(asked(need, str(need.public & f"<{row.since}"), marked=True), row.why_capped)
+                if not need.pinned:
+                    line.change(asked(need, str(need.public & f"<{row.since}"), marked=True), row.why_capped)
             if not lines:
                 self.bench.draft.pip.append(Line(None, f"{name}<{row.since}", row.why_capped))
 

@@ -19,7 +19,7 @@ class CondaSide:
     def __init__(self, plan: Plan, immovable: Set[str]) -> None:
         """`immovable` are the packages that could not take the versions asked of them before."""
         self.names = {project_of(p.name): p.name for p in plan.packages if is_python_package(p)}
-        self.held = dict(_versions(plan))
+        self.held = dict(pip_versions({project_of(p.name): p.version for p in plan.packages if is_python_package(p)}))
         # The versions that packages must move to, by conda's name.
         self.bounds: dict[str, str] = {}
         self._movable = {project for project, name in self.names.items() if name not in immovable}
@@ -70,8 +70,9 @@ class CondaSide:
                 self.bounds[self.names[name]] = ("<=" if PipVersion(version) < PipVersion(was) else ">=") + version
 
 
-def _versions(plan: Plan) -> Iterator[tuple[str, str]]:
-    for package in filter(is_python_package, plan.packages):
+def pip_versions(versions: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Those of conda's names and versions that pip can read, in its spelling."""
+    for name, version in versions.items():
         with suppress(InvalidVersion):
-            if re.fullmatch(r"[a-z0-9][a-z0-9-]*", name := project_of(package.name)):
-                yield name, str(PipVersion(package.version))
+            if re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
+                yield name, str(PipVersion(version))

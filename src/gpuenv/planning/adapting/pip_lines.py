@@ -18,15 +18,14 @@ def repinned(need: PipNeed, version: str) -> str:
     return asked(need, f"=={version}", marked=True)
 
 
-def is_telling(version: str) -> bool:
-    """Whether it names one release, and not a first one, which two projects of one name may share."""
-    found = re.fullmatch(r"(?:==)?(\d+(?:\.\w+)+)(?:\.\*)?", version)
-    return found is not None and not re.fullmatch(r"0\.0[\d.]*|0\.1(\.0)?|1\.0(\.0)?", found[1])
+def is_first_version(version: str) -> bool:
+    """Any two projects of one name may share it."""
+    return bool(re.fullmatch(r"0\.0[\d.]*|0\.1(\.0)?|1\.0(\.0)?", version))
 
 
 def widened(name: str, version: str, tried: str) -> str:
     """uv takes the newest that it may, so the range stops first before each break, and then at the major version."""
-    pinned = Version(version.lstrip("v"))
+    pinned = Version(version)
     next_major = Version(str(pinned.major + 1))
     caps = sorted({next_major, *(row.at for row in lore().breaks_after(name, pinned))})
     passed = Version(found[1]) if (found := re.fullmatch(r">=.*,<([\d.]+)", tried)) else pinned

@@ -15,7 +15,7 @@ from gpuenv.planning.adapting.bench import Bench
 from gpuenv.planning.adapting.era import is_framework
 from gpuenv.planning.adapting.export_signs import is_plumbing
 from gpuenv.planning.adapting.pip_caps import Caps
-from gpuenv.planning.adapting.pip_conda import CondaSide
+from gpuenv.planning.adapting.pip_conda import CondaSide, pip_versions
 from gpuenv.planning.adapting.pip_conflicts import (
     asked_for,
     dependencies,
@@ -23,11 +23,11 @@ from gpuenv.planning.adapting.pip_conflicts import (
     unknown_projects,
     without_wheels,
 )
-from gpuenv.planning.adapting.pip_lines import asked, is_telling, repinned, widened
+from gpuenv.planning.adapting.pip_lines import asked, is_first_version, repinned, widened
 from gpuenv.planning.adapting.pip_sources import Sources
 from gpuenv.planning.adapting.ready_built import is_left_behind, take_ready_built
 from gpuenv.planning.adapting.wheels import fitting_releases, name_brought_wheels
-from gpuenv.planning.pip_needs import indexes_of, parse_need, project_of
+from gpuenv.planning.pip_needs import indexes_of, is_python_package, parse_need, project_of
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import Floor, lore
@@ -56,7 +56,7 @@ class PipPins:
         # What each line asks for in the next resolution.
         self.ranges = {line: str(need.public) for line, need in self.needs.items() if need.name not in self.conda.names}
         exact = ((need.name, c.version) for need in self.needs.values() for c in need.public if c.operator == "==")
-        self.preferred = {name: version.removesuffix(".*") for name, version in exact}
+        self.preferred = {name: version.removesuffix(".*").lstrip("vV") for name, version in exact}
         # Taken on trust: they come from the file's own index or a URL.
         self.skipped = {need.name for need in bench.pip().values() if need.direct}
         self.skipped |= {need.name for need in self.needs.values() if need.tag and self.has_own_index}
@@ -85,7 +85,8 @@ class PipPins:
             if self._answer_unknown(outcome.text) or self._admit_sources(outcome.text):
                 continue
             if conflicts >= _CONFLICTS_ONE_BY_ONE:
-                self._loosen([line for line, text in self.ranges.items() if text.startswith("==")])
+                pinned = (line for line, text in self.ranges.items() if text.startswith("=="))
+                self._loosen([line for line in pinned if self.needs[line].name not in self.bench.guessed])
             if not self._answer(outcome.text) and not self._free_frameworks():
                 raise GpuenvError("pypi-failed", "uv finds no versions that go together", "", (outcome.text[:400],))
         raise GpuenvError("pypi-failed", f"they have more than {_MOST_CONFLICTS} conflicts", "")
@@ -100,6 +101,14 @@ class PipPins:
         lines = [*self.fixed, *(asked(self.needs[line], text) for line, text in self.ranges.items()), *more]
         return self.resolver.resolve(lines, held, self.skipped | self.conda.unheld, self.preferred)
 
+    def _suits(self, project: str, version: str) -> bool:
+        """Whether the lines resolve beside that version from conda. Only its own exact pin gives way."""
+        ranges = ((self.needs[line], text) for line, text in self.ranges.items())
+        lines = [asked(need, text) for need, text in ranges if need.name != project or not text.startswith("==")]
+        held = {**self.conda.held, **dict(pip_versions({project: version}))}
+        outcome = self.resolver.resolve([*self.fixed, *lines], held, self.skipped | self.conda.unheld, self.preferred)
+        return project in held and not isinstance(outcome, Conflict)
+
     def _conclude(self, caps: Caps) -> None:
         """Write the lines, unless something must first change on conda's side or among the frameworks."""
         versions = caps.versions
@@ -110,12 +119,13 @@ class PipPins:
             return
         self.compiled = {n: v for n, v in brought.items() if self.resolver.sdists.get((n, v), Sdist()).compiled}
         python = self.resolver.python
-        if take_ready_built(self.bench, self.plan, python, self.compiled):
+        if take_ready_built(self.bench, self.plan, python, self.compiled, self._suits):
             return
         for line in self._lines_of(list(self.compiled)):
             if not line.before and is_left_behind(self.bench, name := self.needs[line].name, python):
                 self._give_up(line, f"neither {self.bench.where} nor PyPI has it built for Python {python.major_minor}")
                 del self.compiled[name]
+        self.bench.from_pypi = set(brought)
         self._write(versions)
         caps.write()
 
@@ -130,7 +140,7 @@ class PipPins:
         wanted = {self.needs[line].name: text for line, text in self.ranges.items()}
         carried_over = frozenset(self.needs[line].name for line in self.ranges if not line.before)
         moves = self.sources.survey({name: wanted[name] for name in wanted if name not in self.skipped}, carried_over)
-        for line in self._lines_of(list(moves)):
+        for line in self._lines_of([name for name in moves if name not in self.bench.guessed]):
             name = self.needs[line].name
             self.ranges[line], self.preferred[name] = f"=={moves[name]}", moves[name]
         for text in self.sources.complaints:
@@ -155,15 +165,19 @@ class PipPins:
     def _answer_unknown(self, text: str) -> bool:
         missing = {name: version for name, version in never_released(text).items() if name not in self.essential}
         self.unreleased |= missing.keys()
-        # Installed from source, or a library from conda's list. Its name on PyPI may be a stranger's.
-        namesakes = {name for name, version in missing.items() if not is_telling(version) or is_plumbing(name)}
+        namesakes = {name for name, version in missing.items() if self._is_namesake(name, version)}
         unknown = (unknown_projects(text) | namesakes) - self.skipped
         if unknown and self.has_own_index:
             self.skipped |= unknown
             return True
         for line in (lines := self._lines_of(sorted(unknown - self.essential))):
-            self._give_up(line, "it is not on PyPI")
+            self._give_up(line, "PyPI has no such release" if self.needs[line].name in missing else "it is not on PyPI")
         return bool(lines)
+
+    def _is_namesake(self, name: str, version: str) -> bool:
+        """Of a release that PyPI never had: it was installed from source, or is a library from conda's list."""
+        records = self.bench.records(name) if is_plumbing(name) else []
+        return is_first_version(version) or bool(records and not any(map(is_python_package, records)))
 
     def _admit_sources(self, text: str) -> bool:
         """Not where conda's packages are in the way: uv has then walked back to releases that nobody wants."""
@@ -195,7 +209,7 @@ class PipPins:
         name = self.needs[line].name
         if not (self.ranges[line] and name in self.preferred):
             return ""
-        version = Version(self.preferred[name].lstrip("v"))
+        version = Version(self.preferred[name])
         return f">={version.major_minor if name in self.unreleased else version.major}"
 
     def _pair_companions(self, versions: dict[str, str]) -> bool:
@@ -241,6 +255,8 @@ class PipPins:
             name = self.needs[line].name
             version = self.preferred.get(name)
             self.ranges[line] = widened(name, version, self.ranges[line]) if version else ""
+            if name in self.bench.guessed:
+                self._give_up(line, f"{self.bench.where} lacks it, and PyPI's release does not install with the rest")
         return True
 
     def _give_up(self, line: Line, reason: str) -> None:

@@ -36,7 +36,7 @@ class Sources:
             for name, wheel in later.items()
             if self._gives_way(sources[name], wheel, self._python_moved or name in carried_over)
         }
-        self.resolver.offer([file for name, file in sources.items() if name not in moves])
+        self.resolver.offer([file for name, file in sources.items() if name not in moves], self._old_python)
         return moves
 
     def admit(self, requirements: Mapping[str, str]) -> bool:
@@ -46,8 +46,12 @@ class Sources:
         sources, later = self._without_wheels(wanted)
         stale = {name for name, wheel in later.items() if _is_compiled(wheel) and self._python_moved}
         before = len(self.resolver.sdists)
-        self.resolver.offer([file for name, file in sources.items() if name not in stale])
+        self.resolver.offer([file for name, file in sources.items() if name not in stale], self._old_python)
         return len(self.resolver.sdists) > before
+
+    @property
+    def _old_python(self) -> Version:
+        return min(self.pythons, default=self.resolver.python)
 
     @property
     def _python_moved(self) -> bool:

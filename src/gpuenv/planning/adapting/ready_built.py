@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from gpuenv.engine.engine import Conflict
 from gpuenv.model.plan import Package, Plan
@@ -13,29 +14,35 @@ from gpuenv.planning.pip_needs import conda_names_of, is_python_package
 from gpuenv.profiles.draft import Line
 from gpuenv.support.specs import spec_name
 
+_VERSIONS_TRIED = 3
 
-def take_ready_built(bench: Bench, plan: Plan, python: Version, compiled: Mapping[str, str]) -> bool:
-    """`compiled` is project -> version. Whether any moved. A file that fits is left alone."""
+
+def take_ready_built(
+    bench: Bench, plan: Plan, python: Version, compiled: Mapping[str, str], suits_pip: Callable[[str, str], bool]
+) -> bool:
+    """`compiled` is project -> version, as `suits_pip` takes them. Whether any moved. A file that fits is left."""
     before = len(bench.draft.conda)
     reason = f"{bench.where} has it built, and PyPI has only source for Python {python.major_minor}"
     for project, version in compiled.items() if bench.draft.changed else ():
-        builds = _builds(bench, project, Version(version), python)
-        if not builds or not (text := _conda_line(bench, plan, builds[0])):
+        lines = {line: need for line, need in bench.pip().items() if need.name == project}
+        if project in bench.ready_built or any(need.extras or need.marker for need in lines.values()):
             continue
-        bench.draft.conda.append(Line(None, text, reason))
-        for line, need in bench.pip().items():
-            if need.name == project and not need.extras:
+        builds = islice(_builds(bench, project, Version(version), python), _VERSIONS_TRIED)
+        texts = [written(build.name, build.version) for build in builds if suits_pip(project, build.version)]
+        if text := _least_disturbing(bench, plan, texts):
+            bench.ready_built.add(project)
+            bench.draft.conda.append(Line(None, text, reason))
+            for line in lines:
                 line.change(None, f"moved to the conda list: {reason}")
     return len(bench.draft.conda) > before
 
 
-def _conda_line(bench: Bench, plan: Plan, closest: Package) -> str | None:
-    """Open where other pins must give way for it. Python and the frameworks never do."""
-    name, problem = closest.name, replace(bench.problem(plan), preferred=(closest,))
-    wanted = f"{name} >={Version(closest.version).major_minor}"
-    if not isinstance(outcome := bench.solve(replace(problem, specs=(*plan.specs, wanted))), Conflict):
-        return written(name, next(package.version for package in outcome if package.name == name))
-    return name if bench.core_allows(plan, [*map(spec_name, plan.specs), wanted]) else None
+def _least_disturbing(bench: Bench, plan: Plan, texts: list[str]) -> str | None:
+    """Other pins give way only where they must. Python and the frameworks never do."""
+    for text in texts:
+        if not isinstance(bench.solve(replace(bench.problem(plan), specs=(*plan.specs, text))), Conflict):
+            return text
+    return next((text for text in texts[:1] if bench.core_allows(plan, [*map(spec_name, plan.specs), text])), None)
 
 
 def is_left_behind(bench: Bench, project: str, python: Version) -> bool:
@@ -45,7 +52,8 @@ def is_left_behind(bench: Bench, project: str, python: Version) -> bool:
 
 
 def _builds(bench: Bench, project: str, version: Version, python: Version) -> list[Package]:
-    """The closest first."""
+    """Those of its major version, the closest first."""
     records = (package for name in conda_names_of(project) for package in bench.records(name))
     usable = {p.version: p for p in records if is_python_package(p) and runs_on(p, python.major_minor)}
-    return [usable[each] for each in by_closeness(usable, version) if Version(each) >= version.major_minor]
+    later = (each for each in by_closeness(usable, version) if Version(each) >= version.major_minor)
+    return [usable[each] for each in later if Version(each).major == version.major]

@@ -10,9 +10,19 @@ from itertools import islice
 from gpuenv.engine.engine import Conflict
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, Solution, anchor, by_closeness, matches, runs_on, spec_of, written
+from gpuenv.planning.adapting.bench import (
+    Bench,
+    Solution,
+    anchor,
+    by_closeness,
+    is_exact,
+    matches,
+    runs_on,
+    spec_of,
+    written,
+)
 from gpuenv.planning.adapting.export_signs import CONDA_SIGNS, is_conda_export, is_plumbing
-from gpuenv.planning.adapting.pip_lines import is_telling
+from gpuenv.planning.adapting.pip_lines import is_first_version
 from gpuenv.planning.adapting.wheels import move_to_pip
 from gpuenv.planning.pip_needs import is_python_package, project_of
 from gpuenv.planning.refusals import unsatisfiable
@@ -147,12 +157,16 @@ class Rest:
     def _leave(self, line: Line, reason: str) -> None:
         """On PyPI a name may be anyone's, so it must be known as a Python project or have a version to match."""
         name, records = self.specs[line].name, self.bench.records(self.specs[line].name)
+        if project_of(name) in self.bench.ready_built:
+            move_to_pip(self.bench, line, reason)
+            return
         if name.startswith("_") or not line.before:
             line.change(None, reason)
             return
         was = parse_spec(line.before)
         is_python = any(map(is_python_package, records)) or (was.build or "").startswith("py") or name in lore().on_pypi
-        can_be_matched = not records and is_telling(was.version or "") and "py" in (was.build or "py")
+        version = re.fullmatch(r"(?:==)?(\d+(?:\.\d+){2,})(?:\.\*)?", was.version or "")
+        can_be_matched = version and not is_first_version(version[1]) and not records and "py" in (was.build or "py")
         if is_plumbing(name) or not (is_python or can_be_matched):
             self.bench.draft.give_up(line, reason)
             return
@@ -195,7 +209,7 @@ class Rest:
             return
         elif version_matches(spec.version or "*", package.version):
             line.change(written(spec.name, spec.version), "that build does not go with the rest")
-        elif not line.before or not parse_spec(line.before).version:
+        elif not (parse_spec(line.before).version if line.before else is_exact(spec)):
             line.change(spec.name if line.before else None, "")
         else:
             how = "the version" if line in self.plumbing else "the closest version"

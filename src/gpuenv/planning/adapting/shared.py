@@ -9,7 +9,7 @@ from dataclasses import replace
 from gpuenv.engine.engine import Conflict, Problem
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, Solution, written
+from gpuenv.planning.adapting.bench import Bench, Solution, is_exact, spec_of, written
 from gpuenv.planning.adapting.pip_lines import repinned
 from gpuenv.planning.pip_needs import PipNeed, is_python_package, project_of
 from gpuenv.planning.steering import unmet_pins
@@ -28,9 +28,15 @@ def yield_to_conda(bench: Bench, plan: Plan) -> None:
             continue
         # A pip pin on conda's version would fail where its package has no Python metadata, and PyPI no such release.
         package = installed[need.name]
-        line.change(repinned(need, package.version) if need.extras else None, reason)
-        if not need.extras and not bench.conda(package.name):
-            bench.draft.conda.append(Line(None, written(package.name, package.version), f"from the pip list: {reason}"))
+        if need.extras or need.marker:
+            line.change(repinned(need, package.version), reason)
+            continue
+        line.change(None, reason)
+        if not bench.conda(package.name):
+            bench.draft.conda.append(Line(None, package.name))
+        for own in bench.conda(package.name):
+            if not is_exact(spec := spec_of(own)):
+                own.change(written(package.name, package.version, spec.build), f"for the pip pin: {reason}")
 
 
 def _steered(bench: Bench, plan: Plan, needs: Iterable[PipNeed]) -> Solution:

@@ -50,15 +50,10 @@ def _repair_brackets(bench: Bench, line: Line) -> None:
 
 
 def _repair_pip(bench: Bench, line: Line) -> None:
-    if re.fullmatch(r"_[\w.-]+=+\d\S*", line.text or ""):
-        line.change(None, "a selector of conda's, which pip does not know")
-        return
     try:
         need = parse_need(line.entry)
     except InputError:
-        as_pip = re.sub(r"^([\w.-]+)\s*==?(\s*\d[^=;]*)(=\w+$)?", r"\1==\2", line.text or "")
-        line.change(as_pip, "pip writes a pin with ==, and has no build strings")
-        need = parse_need(line.entry)
+        need = _repaired_pin(bench, line)
     path = local_path(line.text or "")
     if need and (meant := _ported_from(bench, need)):
         line.change(f"{meant}{need.public}", f"{need.name} is one system's port of it")
@@ -72,6 +67,18 @@ def _repair_pip(bench: Bench, line: Line) -> None:
         line.change(f"{meant}{need.public}", "that build is not on PyPI; this is the project that it was made from")
     elif need and path and os.path.isabs(path) and not os.path.exists(path) and " @ " in (line.text or ""):
         line.change(need.name, "that path is on the machine that the file was exported from")
+
+
+def _repaired_pin(bench: Bench, line: Line) -> PipNeed | None:
+    """conda's syntax under `pip:`, or the version that an export gave a package built from a checkout."""
+    if re.fullmatch(r"_[\w.-]+=+\d\S*", text := line.text or ""):
+        line.change(None, "a selector of conda's, which pip does not know")
+    elif re.fullmatch(r"[\w.-]+==(?=\w*[a-f])[\da-f]{7,}-?", text):
+        bench.draft.give_up(line, "its version is a commit, so it was installed from a checkout")
+    else:
+        as_pip = re.sub(r"^([\w.-]+)\s*==?(\s*\d[^=;]*)(=\w+(?=\s*(;|$)))?", r"\1==\2", text)
+        line.change(as_pip, "pip writes a pin with ==, and has no build strings")
+    return parse_need(line.entry) if line.text else None
 
 
 def _ported_from(bench: Bench, need: PipNeed) -> str | None:
@@ -139,7 +146,7 @@ def _name_framework(bench: Bench, wish: Wish) -> None:
     main = next((line for line in lines if spec_of(line).version), lines[0])
     spec, kind = spec_of(main), "cpu" if asks_for_cpu(bench, wish) else "cuda"
     why = f"{bench.where}'s {kind.upper()} builds are named so"
-    if wish.cpu and kind == "cuda":
+    if wish.cpu and kind == "cuda" and stack.cpu_names:
         why = f"{wish.cpu.build} is a CPU build that nothing asked for; write {stack.cpu_names[0]} to keep the CPU"
     for line in lines:
         if line is not main:

@@ -65,9 +65,9 @@ def settle_wheels(bench: Bench) -> None:
     for wish in bench.request.wheels:
         if row := replacement(bench, wish):
             _replace_wheel(bench, wish, row)
-        elif _is_helper(bench.request, wish):
+        elif _is_helper(bench.request, wish) and (bringer := _bringer(bench.request, wish)):
             for line in (line for line, need in bench.pip().items() if need in wish.own):
-                line.change(None, "only the old framework needed it; alone, it computes nothing")
+                bench.draft.give_up(line, f"a CPU build that some releases of {bringer} bring along")
 
 
 def free_from_toolkit(bench: Bench) -> bool:
@@ -108,6 +108,11 @@ def _is_helper(request: Request, wish: WheelWish) -> bool:
     is_export = is_pip_export(need.name for need in request.pip)
     is_bare = [(need.name, need.extras) for need in wish.needs] == [(wish.wheels.project, frozenset())]
     return wish.wheels.cpu_by_default and is_bare and is_export and not is_alone
+
+
+def _bringer(request: Request, wish: WheelWish) -> str | None:
+    present = (*(other.stack for other in request.wishes), *(other.wheels.stack for other in request.wheels))
+    return next((s.title for s in present if wish.wheels.project in lore().brings.get(s.name, ())), None)
 
 
 def _wanted(wish: WheelWish) -> Version | None:

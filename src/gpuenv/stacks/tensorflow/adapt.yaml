@@ -7,6 +7,8 @@ selectors: [tensorflow-base|tensorflow-gpu-base|keras-base]
 wheel_parts: [tensorflow-(gpu-)?estimator|tensorflow-io-gcs-filesystem, tensorflow-tensorboard|tf-estimator-nightly]
 front_ends:
   tensorflow: [keras, tensorflow-addons, tensorflow-probability, tflearn]
+brings:
+  tensorflow: [jax]
 breaks:
   - {names: "tensorflow(-gpu|-cpu)?", at: 2, what: TensorFlow 2 has sessions and placeholders only under tf.compat.v1}
   - {names: "tensorflow(-gpu|-cpu)?", at: 2.16, what: "From TensorFlow 2.16, tf.keras is Keras 3 and tf.estimator is gone"}
