@@ -69,6 +69,12 @@ def test_need_that_conda_cannot_meet_does_not_hold_back_one_that_it_can(publish)
     assert (conda[1], pip) == ("numpy=2.1.0", ["greedy==1.0", "modern==1.0"])
 
 
+def test_cap_that_a_pip_package_needs_narrows_a_range_in_the_conda_list(publish):
+    publish("dated", ["1.0", "numpy<2"])
+    conda, _, said = adapted(file("python=3.10", "numpy>=1.20", pip=["dated"]))
+    assert (conda[1], said) == ("numpy >=1.20,<=1.26.4", {})
+
+
 def test_pins_that_moved_under_pip_keep_pkg_resources(more):
     for version in ("80.0", "82.0"):
         more.add("setuptools", version, depends=["python"])

@@ -31,8 +31,9 @@ def test_extension_with_no_cuda_build_is_not_left_to_compile_for_the_cpu():
     assert (pip, "compiled against PyTorch" in said["package-dropped"]) == (["torch==2.1.*"], True)
 
 
-def test_tensorflow_moves_to_conda_where_that_spares_it_keras_3():
-    conda, pip, _ = adapted(file("python=3.10", pip=["tensorflow==2.8.0", "small"]))
+@pytest.mark.parametrize("version", ["2.8.0", "1.4"])
+def test_tensorflow_moves_to_conda_where_that_spares_it_keras_3(version):
+    conda, pip, _ = adapted(file("python=3.10", pip=[f"tensorflow=={version}", "small"]))
     assert (conda, pip) == (["python=3.10", "tensorflow=2.14.0=cuda*"], ["small"])
 
 

@@ -84,12 +84,15 @@ class Bench:
         return {line: need for line in self.draft.pip if line.text and (need := applying.get(line.entry))}
 
     def bind(self, name: str, bound: str, reason: str) -> None:
-        """Bound a package that the file leaves open."""
+        """Bound a package that the file leaves open. In a range, the solver would take the newest."""
         if not self.conda(name):
             self.draft.conda.append(Line(None, name))
         for line in self.conda(name):
-            if not spec_of(line).version:
+            if not (spec := spec_of(line)).version:
                 line.change(written(name, bound).replace(" ", ""), reason)
+            elif not is_exact(spec) and "|" not in spec.version and "<" in bound:
+                clauses = dict.fromkeys(f"{spec.version},{bound}".split(","))
+                line.change(written(name, ",".join(clauses), spec.build), reason)
 
     def records(self, name: str) -> list[Package]:
         return self.engine.search(self.engine.options.channels, self.platform, name)

@@ -30,7 +30,7 @@ def choose_origins(bench: Bench, pypi: bool) -> None:
     _give_up_outrun(bench)
     for wish in bench.request.frameworks:
         _place_package(bench, wish, settled, pypi)
-    for wheel in () if pypi else bench.request.gpu_wheels:
+    for wheel in () if pypi else bench.request.wheels:
         _place_wheel(bench, wheel, settled)
     for wheel in bench.request.gpu_wheels:
         if replacement(bench, wheel) or _came_from_conda(bench, wheel):
