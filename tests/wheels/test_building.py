@@ -31,7 +31,8 @@ def test_sources_that_the_pip_of_their_day_built_are_installed(sources):
     add_sdist(sources, "gpuenv_nosy", "1.0", setup=setup("gpuenv_nosy", "import gpuenv_broken"))
     add_wheel(sources, "gpuenv_broken", "0.9")
     add_sdist(sources, "gpuenv_broken", "1.0")
-    add_sdist(sources, "gpuenv_compiled", "1.0", setup=setup("gpuenv_compiled", "import Cython.Build"))
+    needs_tools = "import subprocess; subprocess.run(['swig', '-version']); import Cython.Build"
+    add_sdist(sources, "gpuenv_compiled", "1.0", setup=setup("gpuenv_compiled", needs_tools))
     create(sources, "gpuenv_loose", "gpuenv_nosy", "gpuenv_broken", "gpuenv_compiled")
     gpuenv("run", "./env", "python", "-c", "import gpuenv_loose, gpuenv_nosy, gpuenv_broken, gpuenv_compiled")
 

@@ -19,12 +19,14 @@ _DEMANDING = re.compile(r"(?:Because|because|and) ([\w.-]+==\S+)\s+(?:depends\s+
 _UNDECLARED = re.compile(r"No module named '(?!pkg_resources|distutils|imp')")
 # Later ones refuse loose metadata, or lack 2to3, pkg_resources and pypandoc.convert.
 _OLD_TOOLS = ("setuptools<58; python_version<'3.12'", "setuptools<72", "wheel<0.39", "cython<3", "pypandoc<1.8")
+# Those that a failure may name, and the wheel of each. CMake 4 refuses old projects.
+_PROGRAMS = {"swig": "swig", "cmake": "cmake<4"}
 
 
 class _Way(Enum):
     # An older release that has a wheel, where the pins allow one.
     WHEEL = auto()
-    # And with Cython and NumPy, which old packages use without declaring them.
+    # And with what old packages use without declaring it: Cython, NumPy, SWIG and CMake.
     OLD_TOOLS = auto()
     # After the other packages, with them in sight, as pip built a bare setup.py.
     IN_ENVIRONMENT = auto()
@@ -37,6 +39,7 @@ class _Ways:
     scratch: str
     from_conda: Collection[str]
     left: dict[str, list[_Way]] = field(default_factory=dict)
+    failures: dict[str, Outcome] = field(default_factory=dict)
     # conda's packages whose own metadata uv objects to. conda has seen to their needs.
     trusted: set[str] = field(default_factory=set)
 
@@ -55,11 +58,14 @@ class _Ways:
         options += ["--build-constraints", listing(self.scratch, "old-tools", _OLD_TOOLS)] if old else []
         return run([*options, *(f"--no-build-isolation-package={name}" for name in in_sight)])
 
+    def _helpers(self, name: str) -> list[str]:
+        programs = (project for program, project in _PROGRAMS.items() if program in self.failures[name].stderr.lower())
+        return ["cython", *programs, *(pin for pin in self.from_conda if pin.startswith("numpy=="))]
+
     def _settings(self) -> list[str | Path]:
         """What uv takes only from a file. It still holds the pip lines to the trusted packages' versions."""
-        helpers = ["cython", *(pin for pin in self.from_conda if pin.startswith("numpy=="))]
         rows = [f'[[dependency-metadata]]\nname = "{name}"\n' for name in sorted(self.trusted)]
-        helped = [f'"{name}" = {json.dumps(helpers)}\n' for name in self.taking(_Way.OLD_TOOLS)]
+        helped = [f'"{name}" = {json.dumps(self._helpers(name))}\n' for name in self.taking(_Way.OLD_TOOLS)]
         Path(self.scratch, "uv.toml").write_text("".join([*rows, "[extra-build-dependencies]\n", *helped]), "utf-8")
         return ["--project", self.scratch] if rows or helped else []
 
@@ -70,7 +76,8 @@ def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Ou
     Where every way to build a project fails, its first failure is given, unless that was only for want of
     the other packages.
     """
-    ways, failures, name = _Ways(scratch, from_conda), {}, None
+    ways, name = _Ways(scratch, from_conda), None
+    failures = ways.failures
     while (outcome := ways.install(run)).code != 0:
         blamed = {pin.partition("==")[0] for pin in _DEMANDING.findall(outcome.stderr) if pin in from_conda}
         if blamed - ways.trusted:
