@@ -139,3 +139,19 @@ def test_keras_gets_no_tensorflow_where_pip_brings_a_framework_or_none_fits(publ
 def test_jax_beside_pytorch_is_the_files_own(publish):
     publish("idna", ["3.4"])
     assert "jax==0.4.30" in adapted(file("python=3.10", "pytorch=1.12", pip=["jax==0.4.30", "idna==3.4"]))[1]
+
+
+def test_one_framework_that_moves_does_not_take_the_tagged_wheel_of_another_with_it():
+    lines = ["-f https://example.org/torch_stable.html", "tensorflow==2.3.0", "torch==1.7.0+cu110"]
+    _, pip, said = adapted(file("python=3.7", pip=lines))
+    assert (pip, "package-dropped" in said) == (["torch==2.1.*"], False)
+
+
+def test_framework_leaves_conda_where_its_build_holds_what_another_wheel_needs(publish, more):
+    more.add("protobuf", "4.25", depends=["python"])
+    more.add("jaxlib", "0.4.30", "cuda120py310_0", ["python 3.10.*", "cuda-version >=12,<13", "protobuf 4.*"])
+    publish("protobuf", ["5.28"])
+    publish("tensorflow", ["2.20.0", "protobuf>=5"])
+    source = file("python=3.10", "jaxlib=0.4.30", pip=["tensorflow[and-cuda]==2.20.0"])
+    conda, pip, said = adapted(source, "-c", more.url)
+    assert ("jaxlib" in str(conda), "jax[cuda12]" in str(pip), "pip-unchecked" in said) == (False, True, False)

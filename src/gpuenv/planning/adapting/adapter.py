@@ -2,47 +2,26 @@
 
 from __future__ import annotations
 
-import tempfile
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
 
 from gpuenv.engine.engine import Problem
-from gpuenv.engine.pypi_resolving import Resolver
-from gpuenv.model.finding import Finding, GpuenvError, RefusalError
-from gpuenv.model.plan import Package, Plan
+from gpuenv.model.finding import Finding, RefusalError
+from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, spec_of, written
-from gpuenv.planning.adapting.core import Core
-from gpuenv.planning.adapting.era import conda_floors, keep_numpy, keep_pkg_resources, keep_python
+from gpuenv.planning.adapting.era import keep_python
 from gpuenv.planning.adapting.origins import choose_origins, claim_strays, name_back_end
-from gpuenv.planning.adapting.pip_conda import CondaSide
-from gpuenv.planning.adapting.pip_pins import PipPins
-from gpuenv.planning.adapting.pip_sources import Sources
-from gpuenv.planning.adapting.rest import Rest
-from gpuenv.planning.adapting.shared import yield_to_conda
+from gpuenv.planning.adapting.rounds import UnnamedFrameworkError, conda_settled, settle_both
 from gpuenv.planning.adapting.translating import asks_for_cpu, repair, translate
 from gpuenv.planning.adapting.wheels import (
-    drop_wheel_parts,
     free_from_toolkit,
     is_cpu_by_oversight,
-    keep_on_cpu,
-    replace_wheel_files,
     replacement,
     settle_wheels,
 )
-from gpuenv.planning.pip_needs import parse_need
 from gpuenv.planning.request import from_wheels
 from gpuenv.profiles.draft import Line
-from gpuenv.profiles.pip_syntax import option_of
-from gpuenv.stacks.definitions import Stack, stacks
-from gpuenv.support.wording import listed
-
-_ROUNDS = 6
-
-
-class _UnnamedFrameworkError(RefusalError):
-    def __init__(self, found: Finding, unnamed: list[Stack]) -> None:
-        super().__init__(found.cause, found.message, found.fix, found.evidence)
-        self.stacks = unnamed
 
 
 def adapt_draft(bench: Bench, pypi: bool) -> None:
@@ -52,36 +31,52 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
     pythons = bench.request.pythons
     _read_indexes(bench)
     moves = pypi and from_wheels(bench.request, bench.platform) != bench.request
-    plan = _settled(bench, None if moves else _as_it_stands(bench), pythons, pypi)
+    why_wheels = "--pypi takes its makers' wheels" if pypi else ""
+    start = bench.draft.checkpoint()
+    plan = _settled(bench, None if moves else _as_it_stands(bench), pythons, why_wheels)
+    if bench.unresolved and bench.request.frameworks and bench.request.gpu_wheels:
+        plan = _with_wheels_only(bench, start, pythons) or plan
     undo = bench.draft.checkpoint()
     if name_back_end(bench, plan):
         try:
-            _settled(bench, None, pythons, pypi)
+            _settled(bench, None, pythons, why_wheels)
         except RefusalError as error:
             undo()
             message = f"the file names no framework, and none was added: {error}"
             bench.draft.warnings.append(Finding("gpu-stack-unknown", message, "add the one that the project uses."))
 
 
-def _settled(bench: Bench, plan: Plan | None, pythons: tuple[Version, ...], pypi: bool) -> Plan:
+def _with_wheels_only(bench: Bench, start: Callable[[], None], pythons: tuple[Version, ...]) -> Plan | None:
+    """conda's build of one framework may hold a library, such as protobuf, where another's wheel cannot have it."""
+    undo = bench.draft.checkpoint()
+    start()
+    again = Bench(bench.draft, bench.machines, bench.engine, bench.allow_jit)
+    with suppress(RefusalError):
+        plan = _settled(again, None, pythons, "conda's build of it does not go with the other frameworks' wheels")
+        if not again.unresolved:
+            return plan
+    undo()
+    return None
+
+
+def _settled(bench: Bench, plan: Plan | None, pythons: tuple[Version, ...], pypi: str) -> Plan:
     """`plan` is that of a file whose conda list can stay."""
     if plan is None:
         keep_python(bench)
         translate(bench)
         plan = _first_settled(bench, pypi)
-    with tempfile.TemporaryDirectory() as scratch:
-        _settle_both(bench, plan, pythons, Resolver(bench.engine, bench.platform, Version("0"), scratch))
+    settle_both(bench, plan, pythons)
     return plan
 
 
-def _first_settled(bench: Bench, pypi: bool) -> Plan:
+def _first_settled(bench: Bench, pypi: str) -> Plan:
     """A framework that comes in as a dependency, and does not fit, is named so that it can be settled first."""
     undo = bench.draft.checkpoint()
     choose_origins(bench, pypi)
     settle_wheels(bench)
     try:
-        return _conda_settled(bench, {})
-    except _UnnamedFrameworkError as error:
+        return conda_settled(bench, {})
+    except UnnamedFrameworkError as error:
         undo()
         if any(bench.conda(stack.package) for stack in error.stacks):
             raise
@@ -94,52 +89,6 @@ def _first_settled(bench: Bench, pypi: bool) -> Plan:
         if not free_from_toolkit(bench):
             raise
         return _first_settled(bench, pypi)
-
-
-def _settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver: Resolver) -> None:
-    """The pip lines may move conda's packages or a framework, and then are resolved again."""
-    bounds: dict[str, str] = {}
-    immovable: set[str] = set()
-    for _ in range(_ROUNDS):
-        footing = _footing(bench)
-        if python := plan.package("python"):
-            replace_wheel_files(bench, Version(python.version))
-        floors = dict(conda_floors(bench, plan)).items()
-        more = {name: floor for name, floor in floors if name not in immovable and floor not in bounds.get(name, "")}
-        if not more and footing == _footing(bench):
-            more = _pip_settled(bench, plan, pythons, resolver, immovable)
-        if not more and footing == _footing(bench):
-            return
-        immovable |= _ruled_out(bench, plan, more)
-        more = {name: bound for name, bound in more.items() if name not in immovable}
-        if not more and footing == _footing(bench):
-            continue
-        settle_wheels(bench)
-        undo = bench.draft.checkpoint()
-        wider = bounds | {name: ",".join(filter(None, (bounds.get(name), bound))) for name, bound in more.items()}
-        try:
-            plan, bounds = _conda_settled(bench, wider), wider
-        except RefusalError:
-            if not more:
-                raise
-            undo()
-            immovable |= more.keys()
-    _warn_unchecked(
-        bench, f"conda's {listed([*bounds, *sorted(immovable)]) or 'packages'} may not suit the pip packages"
-    )
-
-
-def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
-    """One bound that cannot be met would take the others down with it, after many solves."""
-    specs = {name: f"{name} {bound}" for name, bound in bounds.items()}
-    if not specs or bench.core_allows(plan, list(specs.values())):
-        return set()
-    return {name for name, spec in specs.items() if not bench.core_allows(plan, [spec])}
-
-
-def _footing(bench: Bench) -> object:
-    """What the pip lines are resolved against."""
-    return [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels], len(bench.standing)
 
 
 def _read_indexes(bench: Bench) -> None:
@@ -157,64 +106,3 @@ def _as_it_stands(bench: Bench) -> Plan | None:
     wants_cpu = any(asks_for_cpu(bench, wish) for wish in request.wishes) or any(wish.cpu for wish in request.wheels)
     got_cpu = plan and any(warning.cause == "cpu-build" for warning in plan.warnings)
     return None if got_cpu and not wants_cpu else plan
-
-
-def _conda_settled(bench: Bench, bounds: dict[str, str]) -> Plan:
-    core = Core(bench)
-    before = [line.text for line in core.frameworks]
-    core_plan = core.settle()
-    for line, text in zip(core.frameworks, before, strict=True):
-        if line.text != text:
-            drop_wheel_parts(bench, spec_of(line).name)
-    keep_numpy(bench, core_plan)
-    for name, bound in bounds.items():
-        bench.bind(name, bound, "other packages need it")
-    solution = Rest(bench, core_plan, [line for line in bench.standing if line not in core.lines], bounds).settle()
-    keep_pkg_resources(bench, core_plan, solution)
-    try:
-        plan = bench.plan(bench.without_pip_pins(bench.standing))
-    except RefusalError as error:
-        unnamed = _unnamed_frameworks(bench, solution)
-        raise _UnnamedFrameworkError(error.finding, unnamed) if unnamed else error from None
-    yield_to_conda(bench, plan)
-    return bench.plan(bench.draft.profile)
-
-
-def _unnamed_frameworks(bench: Bench, solution: tuple[Package, ...]) -> list[Stack]:
-    installed = {package.name for package in solution if not bench.conda(package.name)}
-    return [s for s in stacks().values() if s.role == "framework" and s.package in installed and not s.only_when_asked]
-
-
-def _pip_settled(
-    bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver: Resolver, immovable: set[str]
-) -> dict[str, str]:
-    """Gives the versions that conda's packages must move to first, if any."""
-    entries = [entry for entry in plan.profile.pip if option_of(entry.text)[0] in ("", "-e")]
-    if not entries or not (package := plan.package("python")):
-        return {}
-    python = Version(package.version)
-    if python.major_minor not in pythons:
-        keep_on_cpu(bench)
-    opaque = [entry.text for entry in entries if not (need := parse_need(entry)) or need.direct]
-    pins = PipPins(bench, plan, Sources(replace(resolver, python=python), pythons), CondaSide(plan, immovable))
-    footing = _footing(bench)
-    try:
-        bounds = pins.settle() if pins.fixed or pins.ranges else {}
-    except GpuenvError as error:
-        _warn_unchecked(bench, f"the pip lines were not resolved: {error}", error.finding.evidence)
-        return {}
-    if bounds or footing != _footing(bench):
-        return bounds
-    if guessed := sorted(bench.guessed & bench.from_pypi):
-        _warn_unchecked(bench, f"taken from PyPI for having the same name and version as in conda: {listed(guessed)}")
-    if kept := [*pins.unchecked, *opaque]:
-        _warn_unchecked(
-            bench, f"not checked, since they are compiled from source or come from elsewhere: {listed(kept)}"
-        )
-    return {}
-
-
-def _warn_unchecked(bench: Bench, message: str, evidence: tuple[str, ...] = ()) -> None:
-    bench.draft.warnings.append(
-        Finding("pip-unchecked", message, "`gpuenv create` shows whether they install.", evidence)
-    )

@@ -42,6 +42,8 @@ class Bench:
     ready_built: set[str] = field(default_factory=set)
     # All that the pip lines install.
     from_pypi: set[str] = field(default_factory=set)
+    # Whether the pip lines were left in conflict.
+    unresolved: bool = False
     _last_read: Request | None = field(default=None, init=False)
 
     @property

@@ -24,8 +24,11 @@ from gpuenv.stacks.wheels import wheels
 from gpuenv.support.wording import listed
 
 
-def choose_origins(bench: Bench, pypi: bool) -> None:
-    """A framework stays where the file has it, unless the other origin serves much better."""
+def choose_origins(bench: Bench, pypi: str) -> None:
+    """A framework stays where the file has it, unless the other origin serves much better.
+
+    `pypi` is the reason to take wheels wherever there are any.
+    """
     settled: list[str] = []
     _give_up_outrun(bench)
     for wish in bench.request.frameworks:
@@ -69,13 +72,13 @@ def _give_up_outrun(bench: Bench) -> None:
             bench.draft.give_up(line, f"{bench.where} has no build of {outrun[need.name].title} for {bench.gpus}")
 
 
-def _place_package(bench: Bench, wish: Wish, settled: list[str], pypi: bool) -> None:
+def _place_package(bench: Bench, wish: Wish, settled: list[str], pypi: str) -> None:
     stack = wish.stack
     names = [stack.package, *(spec_of(line).name for line in bench.conda(*stack.companions))]
     in_pip = [need.name for need in bench.pip().values() if need.name in stack.companions]
     has_wheels = stack.name in wheels() and fitting_releases(bench, stack.name)
     if pypi and has_wheels:
-        take_wheels(bench, wish, "--pypi takes its makers' wheels")
+        take_wheels(bench, wish, pypi)
     elif _gather_in_conda(bench, stack, settled):
         return
     elif in_pip and has_wheels:
@@ -146,7 +149,7 @@ def _to_conda(bench: Bench, stack: Stack, names: Sequence[str], reason: str) -> 
         if not bench.conda(name):
             build = "cuda*" if name == stack.package and stack.has_cpu_builds else None
             bench.draft.conda.append(Line(None, written(name, version, build), reason))
-    drop_wheel_parts(bench, stack.title)
+    drop_wheel_parts(bench, stack)
 
 
 def _give_up_extensions(bench: Bench, stack: Stack, kept: Sequence[str] = ()) -> None:

@@ -36,6 +36,10 @@ _CONFLICTS_ONE_BY_ONE = 40
 _MOST_CONFLICTS = 150
 
 
+class UnresolvedError(GpuenvError):
+    """uv answered, and no change ends the conflict."""
+
+
 class PipPins:
     def __init__(self, bench: Bench, plan: Plan, sources: Sources, conda: CondaSide) -> None:
         self.bench, self.plan, self.sources, self.resolver, self.conda = bench, plan, sources, sources.resolver, conda
@@ -88,8 +92,8 @@ class PipPins:
                 pinned = (line for line, text in self.ranges.items() if text.startswith("=="))
                 self._loosen([line for line in pinned if self.needs[line].name not in self.bench.guessed])
             if not self._answer(outcome.text) and not self._free_frameworks():
-                raise GpuenvError("pypi-failed", "uv finds no versions that go together", "", (outcome.text[:400],))
-        raise GpuenvError("pypi-failed", f"they have more than {_MOST_CONFLICTS} conflicts", "")
+                raise UnresolvedError("pypi-failed", "uv finds no versions that go together", "", (outcome.text[:400],))
+        raise UnresolvedError("pypi-failed", f"they have more than {_MOST_CONFLICTS} conflicts", "")
 
     @property
     def unchecked(self) -> list[str]:
@@ -261,6 +265,7 @@ class PipPins:
 
     def _give_up(self, line: Line, reason: str) -> None:
         del self.ranges[line]
+        self.bench.guessed.discard(self.needs[line].name)
         self.bench.draft.give_up(line, reason)
 
     def _write(self, versions: dict[str, str]) -> None:

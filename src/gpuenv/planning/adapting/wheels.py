@@ -18,6 +18,7 @@ from gpuenv.planning.wheel_wishes import WheelWish, cuda_named
 from gpuenv.profiles.draft import Line
 from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, option_of
 from gpuenv.stacks.adapting import lore
+from gpuenv.stacks.definitions import Stack
 from gpuenv.stacks.wheels import Release, wheels
 
 
@@ -133,7 +134,7 @@ def _replace_wheel(bench: Bench, wish: WheelWish, row: Release) -> None:
         companion = need.name + (f"=={paired}.*" if paired else "")
         line.change(companion if re.fullmatch(known.companions, need.name) else None, f"goes with that {title}")
     own[0].change(requirement_of(known, row) + version, reason)
-    drop_wheel_parts(bench, title)
+    drop_wheel_parts(bench, known.stack)
 
 
 def name_brought_wheels(bench: Bench, versions: Mapping[str, str]) -> bool:
@@ -187,16 +188,19 @@ def keep_on_cpu(bench: Bench) -> None:
                 line.change(f"{wish.wheels.cpu_project}{need.public}", "the CPU build's name in later versions")
 
 
-def drop_wheel_parts(bench: Bench, title: str) -> None:
+def drop_wheel_parts(bench: Bench, stack: Stack) -> None:
+    """Another framework's lines stay, and so do the tags and indexes that they may need."""
+    others = [need for wish in bench.request.wheels if wish.wheels.name != stack.name for need in wish.needs]
+    is_alone = not any(need.tag for need in others)
     for line, need in bench.pip().items():
         if any(re.fullmatch(pattern, need.name) for pattern in lore().wheel_parts):
-            line.change(None, f"a part of the old build of {title}")
-        elif re.search(r"cu\d|pt\d|torch", need.tag):
-            bench.draft.give_up(line, f"+{need.tag} is not on PyPI, and is tied to one build of {title}")
-    for line in bench.draft.pip:
+            line.change(None, f"a part of the old build of {stack.title}")
+        elif is_alone and re.search(r"cu\d|pt\d|torch", need.tag):
+            bench.draft.give_up(line, f"+{need.tag} is not on PyPI, and is tied to one build of {stack.title}")
+    for line in bench.draft.pip if is_alone else ():
         option, value = option_of(line.text or "")
         if option in INDEX_OPTIONS and (cuda_named(value) or re.search(r"_stable\.html|cuda_releases", value)):
-            line.change(None, f"it served the old build of {title}")
+            line.change(None, f"it served the old build of {stack.title}")
 
 
 def _closest(rows: list[Release], wanted: Version | None, bench: Bench) -> Release:
