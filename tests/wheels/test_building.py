@@ -47,6 +47,12 @@ def test_source_is_built_with_the_programs_and_variables_of_the_environment(sour
     gpuenv("run", "./env", "python", "-c", "import gpuenv_tooled")
 
 
+def test_dependency_on_the_sklearn_placeholder_brings_scikit_learn(sources):
+    add_wheel(sources, "gpuenv_dated", "1.0", ["sklearn"])
+    create(sources, "gpuenv_dated")
+    gpuenv("run", "./env", "python", "-c", "import sklearn.linear_model")
+
+
 def test_source_that_never_builds_is_reported_in_its_own_words(sources):
     add_sdist(sources, "gpuenv_broken", "1.0")
     assert "must not run" in " ".join(create(sources, "gpuenv_broken", code=1).json["error"]["evidence"])

@@ -83,12 +83,11 @@ def _keep(binaries: dict[str, Binary], path: str, binary: Binary | None) -> None
 
 
 def read_wheel(wheel: Path) -> dict[str, Binary]:
-    import errno
-    import lzma
     import shutil
     import tempfile
     import zipfile
-    import zlib
+
+    from gpuenv.support.archives import is_damage
 
     binaries: dict[str, Binary] = {}
     try:
@@ -103,8 +102,8 @@ def read_wheel(wheel: Path) -> dict[str, Binary]:
                 with archive.open(member) as packed, tempfile.TemporaryFile() as copy:
                     shutil.copyfileobj(packed, copy, 1 << 20)
                     _keep(binaries, member.filename, read_binary(copy, bool(LIBRARY.search(member.filename))))
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError) as error:
-        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
-            raise  # the system's fault, not the wheel's
+    except Exception as error:
+        if not is_damage(error):
+            raise
         raise InputError("bad-file", f"{wheel} is not a whole wheel: {error}", "download it again.") from None
     return binaries

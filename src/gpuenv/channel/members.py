@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import errno
-import lzma
 import posixpath
 import stat
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,11 +14,11 @@ from pathlib import Path
 from typing import IO, cast
 
 from gpuenv.model.finding import InputError
+from gpuenv.support.archives import is_damage
 from gpuenv.support.files import stays_inside
 
 LIMIT_GB = 16
 DOWNLOAD_AGAIN = "download it again from NVIDIA, and pass that file unchanged."
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -48,9 +45,8 @@ def members_of(archive: Path) -> Iterator[Iterator[Member]]:
         file.seek(0)
         try:
             yield _checked(_zip_members(file) if is_zip else _tar_members(file), archive)
-        except (*_DAMAGE, OSError) as error:
-            # The decompressors raise OSError with no number, and a wrong offset EINVAL; the rest are the system's.
-            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+        except Exception as error:
+            if not is_damage(error):
                 raise
             reason = str(error).partition("\n")[0].rstrip(":")
             message = f"{archive} is damaged, or is not a zip file, a wheel or a tarball\n{reason}"

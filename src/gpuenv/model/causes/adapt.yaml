@@ -4,7 +4,7 @@ causes:
     meaning: The file lists only channels that lean on a base channel, so gpuenv supplied one.
     fix: List the base channel that you want under `channels`.
   gpu-stack-unknown:
-    meaning: The file names no framework, and only pip can tell what its paths and URLs install.
+    meaning: The file names no framework, and only pip can tell what its paths and URLs install, or `adapt` found none for its Keras.
     fix: List the framework in the file, and run `gpuenv check` after creating.
   breaking-release:
     meaning: "`adapt` moved a package across a release that is known to break code."
@@ -13,5 +13,5 @@ causes:
     meaning: "`adapt` left out a package of which no version could be installed."
     fix: If the project uses it, add its channel with `-c`, or list it under `pip:`.
   pip-unchecked:
-    meaning: "`adapt` kept a pip line that it could not resolve without running its code or contacting its server."
+    meaning: "`adapt` kept a pip line that it could not resolve without running its code or contacting its server, or took one from PyPI by name and version alone."
     fix: "`gpuenv create` shows whether it installs."
