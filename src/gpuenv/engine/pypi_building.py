@@ -21,8 +21,8 @@ _UNDECLARED = re.compile(r"No module named '(?!pkg_resources|distutils|imp')")
 _OLD_TOOLS = ("setuptools<58; python_version<'3.12'", "setuptools<72", "wheel<0.39", "cython<3", "pypandoc<1.8")
 # Those that a failure may name, and the wheel of each. CMake 4 refuses old projects.
 _PROGRAMS = {"swig": "swig", "cmake": "cmake<4"}
-# Placeholders that old packages depend on, and that now refuse to be built. These releases bring the real project.
-_BEFORE_REFUSING = {"sklearn": "sklearn==0.0"}
+# Old packages depend on these, which now refuse to be built: the last release that installs, and the real project.
+_PLACEHOLDERS = {"sklearn": ("sklearn==0.0", "scikit-learn")}
 
 
 class _Way(Enum):
@@ -46,14 +46,13 @@ class _Ways:
     trusted: set[str] = field(default_factory=set)
 
     def taking(self, way: _Way) -> list[str]:
-        return [name for name, ways in self.left.items() if ways[0] is way and name not in _BEFORE_REFUSING]
+        return [name for name, ways in self.left.items() if ways[0] is way and name not in _PLACEHOLDERS]
 
     def install(self, run: Run) -> Outcome:
         """The old tools would bind every build, so what needs no help goes in first."""
         options: list[str | Path] = [f"--only-binary={name}" for name in self.taking(_Way.WHEEL)]
         options += self._settings()
-        if releases := [_BEFORE_REFUSING[name] for name in self.left if name in _BEFORE_REFUSING]:
-            options += ["-c", listing(self.scratch, "before-refusing", releases)]
+        options += [line for name in self.left for line in _PLACEHOLDERS.get(name, ())]
         old, in_sight = self.taking(_Way.OLD_TOOLS), self.taking(_Way.IN_ENVIRONMENT)
         if old or in_sight:
             first = run([*options, "--excludes", listing(self.scratch, "postponed", [*old, *in_sight])])
