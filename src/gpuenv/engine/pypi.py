@@ -106,7 +106,7 @@ def install_requirements(
         def run(more: Sequence[str | Path]) -> Outcome:
             return attempt(*uv_command(engine, [*arguments, *more]))
 
-        _succeeded(install_patiently(run, scratch, kept), doing)
+        _succeeded(install_patiently(run, scratch, kept, engine.offline), doing)
 
 
 def for_python(platform: str, python: Version) -> list[str]:

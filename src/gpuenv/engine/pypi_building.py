@@ -17,6 +17,9 @@ Run = Callable[[Sequence[str | Path]], Outcome]
 _FAILED = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)")
 _DEMANDING = re.compile(r"(?:Because|because|and) ([\w.-]+==\S+)\s+(?:depends\s+on|requires\s+Python)")
 _UNDECLARED = re.compile(r"No module named '(?!pkg_resources|distutils|imp')")
+_GENERATED_C = re.compile(r"longintrepr\.h|__[pP]yx_")
+# Cython leaves the C that a package ships alone, unless setup.py is told this.
+_ANEW = ("build_ext", "--force")
 # Later ones refuse loose metadata, or lack 2to3, pkg_resources and pypandoc.convert.
 _OLD_TOOLS = ("setuptools<58; python_version<'3.12'", "setuptools<72", "wheel<0.39", "cython<3", "pypandoc<1.8")
 # Those that a failure may name, and the wheel of each. CMake 4 refuses old projects.
@@ -40,6 +43,7 @@ class _Ways:
 
     scratch: str
     from_conda: Collection[str]
+    offline: bool
     left: dict[str, list[_Way]] = field(default_factory=dict)
     failures: dict[str, Outcome] = field(default_factory=dict)
     # conda's packages whose own metadata uv objects to. conda has seen to their needs.
@@ -59,6 +63,10 @@ class _Ways:
             if first.code != 0:
                 return first
         options += ["--build-constraints", listing(self.scratch, "old-tools", _OLD_TOOLS)] if old else []
+        stale = (name for name in old if _GENERATED_C.search(self.failures[name].stderr))
+        options += [f"--config-settings-package={name}:--global-option={word}" for name in stale for word in _ANEW]
+        # What is compiled against one environment's packages must not be taken from the cache for another.
+        options += ["--no-cache"] if in_sight and not self.offline else []
         return run([*options, *(f"--no-build-isolation-package={name}" for name in in_sight)])
 
     def _helpers(self, name: str) -> list[str]:
@@ -73,13 +81,13 @@ class _Ways:
         return ["--project", self.scratch] if rows or helped else []
 
 
-def install_patiently(run: Run, scratch: str, from_conda: Collection[str]) -> Outcome:
+def install_patiently(run: Run, scratch: str, from_conda: Collection[str], offline: bool) -> Outcome:
     """`run` is the installation, with more options, and `from_conda` holds name==version.
 
     Where every way to build a project fails, its first failure is given, unless that was only for want of
     the other packages.
     """
-    ways, name = _Ways(scratch, from_conda), None
+    ways, name = _Ways(scratch, from_conda, offline), None
     failures = ways.failures
     while (outcome := ways.install(run)).code != 0:
         blamed = {pin.partition("==")[0] for pin in _DEMANDING.findall(outcome.stderr) if pin in from_conda}

@@ -18,7 +18,10 @@ from typing import IO, NoReturn
 from gpuenv.model.version import Version
 
 _METADATA = re.compile(r"[^/]+/(PKG-INFO|(?:[^/]+/)?[^/]+\.egg-info/requires\.txt)")
-_COMPILED = re.compile(r"(?!.*/(tests?|examples?|docs?|samples?)/).*\.(c|cc|cpp|cxx|cu|pyx|rs|f|f90)")
+_NOT_BUILT = r"(?!.*/(tests?|examples?|docs?|samples?)/)"
+_COMPILED = re.compile(rf"{_NOT_BUILT}.*\.(c|cc|cpp|cxx|cu|pyx|rs|f|f90)")
+_HEADER = re.compile(rf"{_NOT_BUILT}.*\.(h|hh|hpp|cuh)")
+_INCLUDE = re.compile(rb"""(?m)^[ \t]*(?:#[ \t]*include|cdef extern from)[ \t]*["'<]+([\w./-]+)""")
 # uv forgives most slips, but not a version that ends at its first dot, as in >=3.
 _MISSPELT = re.compile(r"[<>=]\s*\d+\.(?![\w*])")
 _OLD_SYNTAX = re.compile("Missing parentheses in call|must be parenthesized|leading zeros")
@@ -42,6 +45,10 @@ class Sdist:
     python2_only: bool = False
     # The Cython that wrote its C, where nothing in it would write that again.
     cython: Version | None = None
+    # The headers that its code includes, and that it does not hold.
+    includes: frozenset[str] = frozenset()
+    # Whether it compiles CUDA code against PyTorch.
+    extends_cuda: bool = False
 
     def installs_on(self, python: Version, had: Version) -> bool:
         """False only where it is sure to fail. Generated C that did no harm on the Python it `had` is not in use."""
@@ -63,21 +70,31 @@ class _Metadata(Distribution):
 
 def read_sdist(path: Path) -> Sdist:
     """One that cannot be read is taken to need nothing."""
-    texts, compiled, scripts, cythons = {"PKG-INFO": "Name: unknown"}, False, {}, []
+    texts, scripts, names, cythons = {"PKG-INFO": "Name: unknown"}, {}, [], []
+    includes: set[str] = set()
     with suppress(tarfile.TarError, zipfile.BadZipFile, EOFError):
         for name, content in _members(path):
-            if _COMPILED.fullmatch(name):
-                compiled = True
-                cythons += [Version(found.decode()) for found in _GENERATED.findall(content.read(80))]
+            names.append(name)
+            if _COMPILED.fullmatch(name) or _HEADER.fullmatch(name):
+                code = content.read(_MOST_BYTES)
+                cythons += [Version(found.decode()) for found in _GENERATED.findall(code[:80])]
+                includes |= {found.decode() for found in _INCLUDE.findall(code)}
             elif _METADATA.fullmatch(name):
                 texts[name.rpartition("/")[2]] = content.read(_MOST_BYTES).decode(errors="replace")
             elif (script := name.partition("/")[2]) in ("setup.py", "setup.cfg", "pyproject.toml"):
                 scripts[script] = content.read(_MOST_BYTES)
+    requires, setup = _Metadata(texts).requires or [], scripts.get("setup.py", b"")
     regenerates = any(b"cython" in text.lower() for text in scripts.values())
-    requires = _Metadata(texts).requires or []
-    from_index = tuple(text for text in requires if "://" not in text)
-    well_formed, python2_only = not any(map(_MISSPELT.search, requires)), _is_python2(scripts.get("setup.py", b""))
-    return Sdist(from_index, compiled, well_formed, python2_only, None if regenerates else min(cythons, default=None))
+    own = {name.rpartition("/")[2] for name in names}
+    return Sdist(
+        requires=tuple(text for text in requires if "://" not in text),
+        compiled=any(map(_COMPILED.fullmatch, names)),
+        well_formed=not any(map(_MISSPELT.search, requires)),
+        python2_only=_is_python2(setup),
+        cython=None if regenerates else min(cythons, default=None),
+        includes=frozenset(header for header in includes if header.rpartition("/")[2] not in own),
+        extends_cuda=b"CUDAExtension" in setup and any(name.endswith(".cu") for name in names),
+    )
 
 
 def _is_python2(script: bytes) -> bool:

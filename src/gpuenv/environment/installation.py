@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from gpuenv.engine.engine import Engine
@@ -15,9 +14,9 @@ from gpuenv.environment.conda_meta import append_history, write_condarc, write_p
 from gpuenv.environment.finishing import run_post_link_scripts, run_steps
 from gpuenv.environment.record import Record, write_record
 from gpuenv.environment.registry import register
+from gpuenv.environment.source_builds import build_launcher
 from gpuenv.environment.workspace import Workspace
 from gpuenv.formats.lock_writing import keep_lock
-from gpuenv.hooks.activation import in_environment
 from gpuenv.hooks.files import hook_files
 from gpuenv.machine.target import host_platform
 from gpuenv.model.environment import Environment
@@ -56,8 +55,7 @@ class Installation:
         environment = Environment(prefix, plan)
         if plan.pypi and (previous is None or plan.pypi != previous.pypi):
             self.engine.progress.step("Installing the PyPI packages")
-            activated = partial(in_environment, prefix) if native else None
-            install_requirements(self.engine, environment, plan, activated, self.wheelhouse)
+            install_requirements(self.engine, environment, plan, build_launcher(prefix, plan), self.wheelhouse)
         run_steps(environment, plan.setup.steps)
         write_record(prefix, Record(request, plan))
         keep_lock(environment)

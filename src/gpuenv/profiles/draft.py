@@ -16,6 +16,10 @@ class Line:
     before: Requirement | None
     text: str | None
     reason: str = ""
+    # Under pip for a conda package that may not be Python's. It stays only if PyPI has the very version.
+    guessed: bool = False
+    # The project that this conda line spares from being compiled.
+    spares: str = ""
 
     @property
     def changed(self) -> bool:

@@ -28,6 +28,31 @@ backports:
   scandir: 3.5
   subprocess32: 3.3
   typing: 3.5
+in_step:
+  - [awscli, boto3, botocore, s3transfer]
+headers:
+  alsa-lib: alsa/.*
+  bzip2: bzlib.h
+  cairo: cairo.h
+  eigen: (eigen3/)?Eigen/.*
+  fftw: fftw3.h
+  geos: geos_c.h
+  gmp: gmpx*.h
+  graphviz: graphviz/.*
+  gsl: gsl/.*
+  hdf5: hdf5.h
+  libboost-devel: boost/.*
+  libcurl: curl/.*
+  libjpeg-turbo: jpeglib.h|turbojpeg.h
+  libopencv: opencv2/.*
+  libpng: png.h
+  libpq: libpq-fe.h
+  libsndfile: sndfile.hh?
+  portaudio: portaudio.h
+  snappy: snappy(-c)?.h
+  sox: sox.h
+  xz: lzma.h
+  zlib: zlib.h
 breaks:
   - {names: python, at: 3, what: Python 3 does not run Python 2 code}
   - {names: python, at: 3.10, what: Python 3.10 removed collections.Mapping and its kin}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -56,11 +57,22 @@ class Lore:
     front_ends: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # Stack -> other frameworks' projects that some of its wheels depend on, and never use.
     brings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Stacks whose conda builds load the CUDA libraries of another framework's wheels, which may be too old for them.
+    misled_by_wheels: tuple[str, ...] = ()
+    # Projects that are released together, and often.
+    in_step: tuple[tuple[str, ...], ...] = ()
+    # conda's package -> the pattern of the C headers that it holds.
+    headers: dict[str, str] = field(default_factory=dict)
     breaks: tuple[Break, ...] = ()
     floors: tuple[Floor, ...] = ()
 
     def forge_name(self, name: str) -> str | None:
         return next((meant for pattern, meant in self.renamed.items() if re.fullmatch(pattern, name)), None)
+
+    def libraries_of(self, includes: Iterable[str]) -> dict[str, str]:
+        """conda's package -> one of these headers that it holds."""
+        pairs = ((name, header) for header in sorted(includes, reverse=True) for name in self.headers)
+        return {name: header for name, header in pairs if re.fullmatch(self.headers[name], header)}
 
     def breaks_after(self, name: str, version: Version) -> list[Break]:
         return [row for row in self.breaks if re.fullmatch(row.names, name) and version < row.at]
@@ -79,6 +91,9 @@ def lore() -> Lore:
         {stack: names for table in tables for stack, names in table.extensions.items()},
         {stack: names for table in tables for stack, names in table.front_ends.items()},
         {stack: names for table in tables for stack, names in table.brings.items()},
+        tuple(name for table in tables for name in table.misled_by_wheels),
+        tuple(family for table in tables for family in table.in_step),
+        {name: pattern for table in tables for name, pattern in table.headers.items()},
         tuple(row for table in tables for row in table.breaks),
         tuple(row for table in tables for row in table.floors),
     )

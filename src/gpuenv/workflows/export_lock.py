@@ -6,7 +6,6 @@ import contextlib
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from gpuenv.engine.engine import Engine
@@ -15,12 +14,12 @@ from gpuenv.engine.pypi import install_requirements
 from gpuenv.engine.pypi_files import pinned
 from gpuenv.environment.conda_meta import installed_packages, requested_specs
 from gpuenv.environment.installation import Installation
+from gpuenv.environment.source_builds import build_launcher
 from gpuenv.environment.workspace import Workspace
 from gpuenv.formats.explicit import explicit_text
 from gpuenv.formats.lock import package_at
 from gpuenv.formats.lock_writing import lock_text, portable
 from gpuenv.formats.site_packages import installed_lines, is_index_option
-from gpuenv.hooks.activation import in_environment
 from gpuenv.machine.target import host_platform, resolve_target
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, InputError
@@ -76,8 +75,7 @@ def settled(order: Order, environment: Environment | None, engine: Engine) -> Pl
         # Only the conda packages themselves tell which PyPI names they provide.
         with trial_environment(plan, engine) as trial:
             engine.progress.step("Resolving the PyPI packages")
-            activated = partial(in_environment, trial.prefix) if plan.platform == host_platform() else None
-            install_requirements(engine, trial, plan, activated)
+            install_requirements(engine, trial, plan, build_launcher(trial.prefix, plan))
             plan = replace(plan, pypi=installed_lines(trial))
     options = list(filter(is_index_option, plan.pypi))
     lines = pinned(engine, [line for line in plan.pypi if line not in options], options, plan)

@@ -12,7 +12,7 @@ from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, spec_of, written
 from gpuenv.planning.adapting.era import keep_python
 from gpuenv.planning.adapting.origins import choose_origins, claim_strays, name_back_end
-from gpuenv.planning.adapting.rounds import UnnamedFrameworkError, conda_settled, settle_both
+from gpuenv.planning.adapting.rounds import Settled, UnnamedFrameworkError, conda_settled, settle_both
 from gpuenv.planning.adapting.translating import asks_for_cpu, repair, translate
 from gpuenv.planning.adapting.wheels import (
     free_from_toolkit,
@@ -31,48 +31,49 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
     pythons = bench.request.pythons
     _read_indexes(bench)
     moves = pypi and from_wheels(bench.request, bench.platform) != bench.request
-    why_wheels = "--pypi takes its makers' wheels" if pypi else ""
+    why_wheels = "--pypi takes its makers' wheels" if pypi else None
     start = bench.draft.checkpoint()
-    plan = _settled(bench, None if moves else _as_it_stands(bench), pythons, why_wheels)
-    if bench.unresolved and bench.request.frameworks and bench.request.gpu_wheels:
-        plan = _with_wheels_only(bench, start, pythons) or plan
+    settled = _settled(bench, None if moves else _as_it_stands(bench), pythons, why_wheels)
+    if settled.unresolved and bench.request.frameworks and bench.request.gpu_wheels:
+        settled = _with_wheels_only(bench, start, pythons) or settled
     undo = bench.draft.checkpoint()
-    if name_back_end(bench, plan):
+    if name_back_end(bench, settled.plan, settled.from_pypi):
         try:
             _settled(bench, None, pythons, why_wheels)
         except RefusalError as error:
             undo()
             message = f"the file names no framework, and none was added: {error}"
             bench.draft.warnings.append(Finding("gpu-stack-unknown", message, "add the one that the project uses."))
+    if any(line.text and not line.before for line in bench.draft.pip) and not bench.conda("pip"):
+        bench.draft.conda.append(Line(None, "pip", "for the entries under `pip:`"))
 
 
-def _with_wheels_only(bench: Bench, start: Callable[[], None], pythons: tuple[Version, ...]) -> Plan | None:
+def _with_wheels_only(bench: Bench, start: Callable[[], None], pythons: tuple[Version, ...]) -> Settled | None:
     """conda's build of one framework may hold a library, such as protobuf, where another's wheel cannot have it."""
     undo = bench.draft.checkpoint()
     start()
     again = Bench(bench.draft, bench.machines, bench.engine, bench.allow_jit)
     with suppress(RefusalError):
-        plan = _settled(again, None, pythons, "conda's build of it does not go with the other frameworks' wheels")
-        if not again.unresolved:
-            return plan
+        settled = _settled(again, None, pythons, "conda's build of it does not go with the other frameworks' wheels")
+        if not settled.unresolved:
+            return settled
     undo()
     return None
 
 
-def _settled(bench: Bench, plan: Plan | None, pythons: tuple[Version, ...], pypi: str) -> Plan:
+def _settled(bench: Bench, plan: Plan | None, pythons: tuple[Version, ...], why_wheels: str | None) -> Settled:
     """`plan` is that of a file whose conda list can stay."""
     if plan is None:
         keep_python(bench)
         translate(bench)
-        plan = _first_settled(bench, pypi)
-    settle_both(bench, plan, pythons)
-    return plan
+        plan = _first_settled(bench, why_wheels)
+    return settle_both(bench, plan, pythons)
 
 
-def _first_settled(bench: Bench, pypi: str) -> Plan:
+def _first_settled(bench: Bench, why_wheels: str | None) -> Plan:
     """A framework that comes in as a dependency, and does not fit, is named so that it can be settled first."""
     undo = bench.draft.checkpoint()
-    choose_origins(bench, pypi)
+    choose_origins(bench, why_wheels)
     settle_wheels(bench)
     try:
         return conda_settled(bench, {})
@@ -83,12 +84,12 @@ def _first_settled(bench: Bench, pypi: str) -> Plan:
         for stack in error.stacks:
             text = written(stack.package, None, "cuda*" if stack.has_cpu_builds else None)
             bench.draft.conda.append(Line(None, text, f"other packages need {stack.title}; this keeps it on the GPU"))
-        return _first_settled(bench, pypi)
+        return _first_settled(bench, why_wheels)
     except RefusalError:
         undo()
         if not free_from_toolkit(bench):
             raise
-        return _first_settled(bench, pypi)
+        return _first_settled(bench, why_wheels)
 
 
 def _read_indexes(bench: Bench) -> None:

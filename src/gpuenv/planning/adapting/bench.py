@@ -36,14 +36,6 @@ class Bench:
     engine: Engine
     allow_jit: bool = False
     solves: int = 0
-    # Projects moved under pip that may not be Python's. They stay only if PyPI has the very version.
-    guessed: set[str] = field(default_factory=set)
-    # Projects that were taken from conda to spare a compiler.
-    ready_built: set[str] = field(default_factory=set)
-    # All that the pip lines install.
-    from_pypi: set[str] = field(default_factory=set)
-    # Whether the pip lines were left in conflict.
-    unresolved: bool = False
     _last_read: Request | None = field(default=None, init=False)
 
     @property
@@ -113,6 +105,10 @@ class Bench:
         """That which a plan answers, to try more beside it."""
         constraints = (*(pin.spec for pin in plan.pins), *limits)
         return replace(problem_for(self.request, plan.machines, self.engine), specs=plan.specs, constraints=constraints)
+
+    def takes(self, plan: Plan, *specs: str) -> bool:
+        """Whether they can join the plan with no spec of it giving way."""
+        return not isinstance(self.solve(replace(self.problem(plan), specs=(*plan.specs, *specs))), Conflict)
 
     def core_allows(self, plan: Plan, specs: Sequence[str]) -> bool:
         """Whether they go with the plan's Python, frameworks and CUDA, which give way to no other package."""

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
-from gpuenv.engine.engine import Conflict
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, spec_of
@@ -57,8 +55,7 @@ def keep_numpy(bench: Bench, core: Plan) -> None:
     in_pip = [need for need in (*bench.request.pip, *bench.request.pip_constraints) if need.name == "numpy"]
     for release, last, python in _NUMPY_BREAKS:
         is_open = all(need.takes(last) and need.takes(str(release)) for need in in_pip)
-        trial = replace(bench.problem(core), specs=(*core.specs, f"numpy <{release}"))
-        if old.major_minor <= python and is_open and not isinstance(bench.solve(trial), Conflict):
+        if old.major_minor <= python and is_open and bench.takes(core, f"numpy <{release}"):
             bench.bind("numpy", f"<{release}", f"the file is older than NumPy {release}, which breaks code")
             return
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile, Requirement
@@ -24,17 +24,20 @@ from gpuenv.stacks.wheels import wheels
 from gpuenv.support.wording import listed
 
 
-def choose_origins(bench: Bench, pypi: str) -> None:
+def choose_origins(bench: Bench, why_wheels: str | None) -> None:
     """A framework stays where the file has it, unless the other origin serves much better.
 
-    `pypi` is the reason to take wheels wherever there are any.
+    Given `why_wheels`, wheels are taken wherever there are any.
     """
     settled: list[str] = []
     _give_up_outrun(bench)
     for wish in bench.request.frameworks:
-        _place_package(bench, wish, settled, pypi)
-    for wheel in () if pypi else bench.request.wheels:
+        _place_package(bench, wish, settled, why_wheels)
+    for wheel in () if why_wheels else bench.request.wheels:
         _place_wheel(bench, wheel, settled)
+    for wish in bench.request.frameworks if bench.request.gpu_wheels else ():
+        if wish.stack.name in lore().misled_by_wheels and not wish.cpu and fitting_releases(bench, wish.stack.name):
+            take_wheels(bench, wish, "conda's build would load the CUDA libraries of the other framework's wheels")
     for wheel in bench.request.gpu_wheels:
         if replacement(bench, wheel) or _came_from_conda(bench, wheel):
             _give_up_extensions(bench, wheel.wheels.stack)
@@ -46,11 +49,11 @@ def claim_strays(bench: Bench) -> None:
         _to_conda(bench, stack, [stack.package], f"from PyPI, {stack.title} has nothing to reach a GPU with")
 
 
-def name_back_end(bench: Bench, plan: Plan) -> bool:
+def name_back_end(bench: Bench, plan: Plan, from_pypi: Collection[str]) -> bool:
     """For a settled file that has only a front end, such as Keras. Paths and URLs may bring any framework."""
     frameworks = [stack.package for stack in stacks().values() if stack.role == "framework"]
-    has_one = bench.request.wheels or any(plan.package(name) or name in bench.from_pypi for name in frameworks)
-    has_one = has_one or any(known.project in bench.from_pypi for known in wheels().values())
+    has_one = bench.request.wheels or any(plan.package(name) or name in from_pypi for name in frameworks)
+    has_one = has_one or any(known.project in from_pypi for known in wheels().values())
     if has_one or any(unknown_stack(bench.request)) or "KERAS_BACKEND" in plan.profile.variables:
         return False
     for name, front_ends in lore().front_ends.items():
@@ -72,13 +75,13 @@ def _give_up_outrun(bench: Bench) -> None:
             bench.draft.give_up(line, f"{bench.where} has no build of {outrun[need.name].title} for {bench.gpus}")
 
 
-def _place_package(bench: Bench, wish: Wish, settled: list[str], pypi: str) -> None:
+def _place_package(bench: Bench, wish: Wish, settled: list[str], why_wheels: str | None) -> None:
     stack = wish.stack
     names = [stack.package, *(spec_of(line).name for line in bench.conda(*stack.companions))]
     in_pip = [need.name for need in bench.pip().values() if need.name in stack.companions]
     has_wheels = stack.name in wheels() and fitting_releases(bench, stack.name)
-    if pypi and has_wheels:
-        take_wheels(bench, wish, pypi)
+    if why_wheels and has_wheels:
+        take_wheels(bench, wish, why_wheels)
     elif _gather_in_conda(bench, stack, settled):
         return
     elif in_pip and has_wheels:

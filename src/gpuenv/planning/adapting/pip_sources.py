@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 
 from gpuenv.engine.engine import Conflict
 from gpuenv.engine.pypi_resolving import Resolver
+from gpuenv.engine.sdists import Sdist
 from gpuenv.model.pypi_file import PypiFile
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.pip_conflicts import asked_for
+from gpuenv.profiles.draft import Line
 
 # Or a conflict that lies elsewhere would walk through every release of a project.
 _TRIES = 2
@@ -25,16 +27,11 @@ class Sources:
     complaints: list[str] = field(default_factory=list)
     _admitted: Counter[str] = field(default_factory=Counter)
 
-    def survey(self, requirements: Mapping[str, str], carried_over: frozenset[str]) -> dict[str, str]:
-        """For the file's own lines. Gives the versions to move to, and lets uv take the other sources.
-
-        `carried_over` are projects that used to come ready-built, from conda.
-        """
+    def survey(self, lines: Mapping[str, Line], requirements: Mapping[str, str]) -> dict[str, str]:
+        """For the file's own lines, by project. Gives the versions to move to, and lets uv take the other sources."""
         sources, later = self._without_wheels(requirements)
         moves = {
-            name: wheel.version
-            for name, wheel in later.items()
-            if self._gives_way(sources[name], wheel, self._python_moved or name in carried_over)
+            name: wheel.version for name, wheel in later.items() if self._gives_way(lines[name], sources[name], wheel)
         }
         self.resolver.offer([file for name, file in sources.items() if name not in moves], self._old_python)
         return moves
@@ -48,6 +45,11 @@ class Sources:
         before = len(self.resolver.sdists)
         self.resolver.offer([file for name, file in sources.items() if name not in stale], self._old_python)
         return len(self.resolver.sdists) > before
+
+    def compiled(self, versions: Mapping[str, str]) -> dict[str, Sdist]:
+        """Those of these releases that a compiler will have to build."""
+        sdists = {name: self.resolver.sdists.get((name, version), Sdist()) for name, version in versions.items()}
+        return {name: sdist for name, sdist in sdists.items() if sdist.compiled}
 
     @property
     def _old_python(self) -> Version:
@@ -64,11 +66,13 @@ class Sources:
             {name: f">={file.version}" for name, file in sources.items()}, [], oldest_wheel=True
         )
 
-    def _gives_way(self, source: PypiFile, wheel: PypiFile, is_new_here: bool) -> bool:
+    def _gives_way(self, line: Line, source: PypiFile, wheel: PypiFile) -> bool:
         """Compiled code seldom builds for a later Python. Plain Python does, and is not worth a new major version."""
+        # An added line used to come ready-built, from conda.
+        is_new_here = self._python_moved or not line.before
         if _is_compiled(wheel):
-            return is_new_here or len(self.pythons) > 1
-        return is_new_here and Version(wheel.version).major == Version(source.version).major
+            return not line.guessed and (is_new_here or len(self.pythons) > 1)
+        return not line.guessed and is_new_here and Version(wheel.version).major == Version(source.version).major
 
     def _files(self, wanted: Mapping[str, str], said: list[str], oldest_wheel: bool = False) -> dict[str, PypiFile]:
         left = dict(wanted)

@@ -24,7 +24,7 @@ from gpuenv.planning.adapting.bench import (
 from gpuenv.planning.adapting.export_signs import CONDA_SIGNS, is_conda_export, is_plumbing
 from gpuenv.planning.adapting.pip_lines import is_first_version
 from gpuenv.planning.adapting.wheels import move_to_pip
-from gpuenv.planning.pip_needs import is_python_package, project_of
+from gpuenv.planning.pip_needs import is_python_package
 from gpuenv.planning.refusals import unsatisfiable
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
@@ -157,7 +157,7 @@ class Rest:
     def _leave(self, line: Line, reason: str) -> None:
         """On PyPI a name may be anyone's, so it must be known as a Python project or have a version to match."""
         name, records = self.specs[line].name, self.bench.records(self.specs[line].name)
-        if project_of(name) in self.bench.ready_built:
+        if line.spares:
             move_to_pip(self.bench, line, reason)
             return
         if name.startswith("_") or not line.before:
@@ -170,9 +170,7 @@ class Rest:
         if is_plumbing(name) or not (is_python or can_be_matched):
             self.bench.draft.give_up(line, reason)
             return
-        if not is_python and all(need.name != project_of(name) for need in self.bench.request.pip):
-            self.bench.guessed.add(project_of(name))
-        move_to_pip(self.bench, line, reason)
+        move_to_pip(self.bench, line, reason, guessed=not is_python)
 
     def _tightened(self, solution: Solution) -> Solution:
         """A loose entry may have landed far from its pin: try its closest versions again."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import tempfile
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 from gpuenv.engine.pypi_resolving import Resolver
 from gpuenv.model.finding import Finding, GpuenvError, RefusalError
@@ -37,12 +38,23 @@ class UnnamedFrameworkError(RefusalError):
         self.stacks = unnamed
 
 
-def settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...]) -> None:
+@dataclass
+class Settled:
+    plan: Plan
+    # The projects that the pip lines install.
+    from_pypi: Collection[str] = ()
+    # Whether those lines were left in conflict.
+    unresolved: bool = False
+    # The versions that conda's packages must move to first, by name.
+    bounds: dict[str, str] = field(default_factory=dict)
+
+
+def settle_both(bench: Bench, plan: Plan, pythons: tuple[Version, ...]) -> Settled:
     with tempfile.TemporaryDirectory() as scratch:
-        _take_turns(bench, plan, pythons, Resolver(bench.engine, bench.platform, Version("0"), scratch))
+        return _take_turns(bench, plan, pythons, Resolver(bench.engine, bench.platform, Version("0"), scratch))
 
 
-def _take_turns(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver: Resolver) -> None:
+def _take_turns(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver: Resolver) -> Settled:
     bounds: dict[str, str] = {}
     immovable: set[str] = set()
     for _ in range(_ROUNDS):
@@ -52,9 +64,9 @@ def _take_turns(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver
         floors = dict(conda_floors(bench, plan)).items()
         more = {name: floor for name, floor in floors if name not in immovable and floor not in bounds.get(name, "")}
         if not more and footing == _footing(bench):
-            more = _pip_settled(bench, plan, pythons, resolver, immovable)
-        if not more and footing == _footing(bench):
-            return
+            settled = _pip_settled(bench, plan, pythons, resolver, immovable)
+            if not (more := settled.bounds) and footing == _footing(bench):
+                return settled
         immovable |= _ruled_out(bench, plan, more)
         more = {name: bound for name, bound in more.items() if name not in immovable}
         if not more and footing == _footing(bench):
@@ -72,6 +84,7 @@ def _take_turns(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver
     _warn_unchecked(
         bench, f"conda's {listed([*bounds, *sorted(immovable)]) or 'packages'} may not suit the pip packages"
     )
+    return Settled(plan)
 
 
 def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
@@ -83,8 +96,8 @@ def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
 
 
 def _footing(bench: Bench) -> object:
-    """What the pip lines are resolved against."""
-    return [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels], len(bench.standing)
+    """What the pip lines are resolved against. More is mended in a file that has to change anyway."""
+    return [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels], len(bench.standing), bench.draft.changed
 
 
 def conda_settled(bench: Bench, bounds: dict[str, str]) -> Plan:
@@ -115,11 +128,10 @@ def _unnamed_frameworks(bench: Bench, solution: tuple[Package, ...]) -> list[Sta
 
 def _pip_settled(
     bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver: Resolver, immovable: set[str]
-) -> dict[str, str]:
-    """Gives the versions that conda's packages must move to first, if any."""
+) -> Settled:
     entries = [entry for entry in plan.profile.pip if option_of(entry.text)[0] in ("", "-e")]
     if not entries or not (package := plan.package("python")):
-        return {}
+        return Settled(plan)
     python = Version(package.version)
     if python.major_minor not in pythons:
         keep_on_cpu(bench)
@@ -127,20 +139,19 @@ def _pip_settled(
     pins = PipPins(bench, plan, Sources(replace(resolver, python=python), pythons), CondaSide(plan, immovable))
     footing = _footing(bench)
     try:
-        bounds = pins.settle() if pins.fixed or pins.ranges else {}
+        bounds = pins.settle()
     except GpuenvError as error:
-        bench.unresolved = isinstance(error, UnresolvedError)
         _warn_unchecked(bench, f"the pip lines were not resolved: {error}", error.finding.evidence)
-        return {}
+        return Settled(plan, unresolved=isinstance(error, UnresolvedError))
     if bounds or footing != _footing(bench):
-        return bounds
-    if guessed := sorted(bench.guessed & bench.from_pypi):
+        return Settled(plan, bounds=bounds)
+    if guessed := sorted(need.name for line, need in bench.pip().items() if line.guessed):
         _warn_unchecked(bench, f"taken from PyPI for having the same name and version as in conda: {listed(guessed)}")
     if kept := [*pins.unchecked, *opaque]:
         _warn_unchecked(
             bench, f"not checked, since they are compiled from source or come from elsewhere: {listed(kept)}"
         )
-    return {}
+    return Settled(plan, pins.brought.keys())
 
 
 def _warn_unchecked(bench: Bench, message: str, evidence: tuple[str, ...] = ()) -> None:

@@ -32,18 +32,18 @@ def _unpinned(request: Request) -> Request:
     return replace(request, specs=(), cuda=())
 
 
-def move_to_pip(bench: Bench, line: Line, reason: str) -> None:
+def move_to_pip(bench: Bench, line: Line, reason: str, guessed: bool = False) -> None:
     project = project_of(spec_of(line).name)
-    to_pip(bench, line, None if any(need.name == project for need in bench.pip().values()) else project, reason)
+    is_there = any(need.name == project for need in bench.pip().values())
+    to_pip(bench, line, None if is_there else project, reason, guessed)
 
 
-def to_pip(bench: Bench, line: Line, project: str | None, reason: str) -> None:
+def to_pip(bench: Bench, line: Line, project: str | None, reason: str, guessed: bool = False) -> None:
     """`project` is None where the pip lines have it already."""
     if project:
-        bench.draft.pip.append(Line(None, project + pip_specifier([spec_of(line)]), f"from the conda list: {reason}"))
+        text = project + pip_specifier([spec_of(line)])
+        bench.draft.pip.append(Line(None, text, f"from the conda list: {reason}", guessed))
     line.change(None, f"moved under pip: {reason}")
-    if not bench.conda("pip"):
-        bench.draft.conda.append(Line(None, "pip", "for the entries under `pip:`"))
 
 
 def take_wheels(bench: Bench, wish: Wish, reason: str) -> None:
@@ -58,8 +58,6 @@ def take_wheels(bench: Bench, wish: Wish, reason: str) -> None:
     if not any(re.fullmatch(known.names, need.name) for need in bench.pip().values()):
         row = _closest(fitting_releases(bench, stack.name), wanted, bench)
         bench.draft.pip.append(Line(None, requirement_of(known, row) + pip_specifier(versioned), reason))
-    if not bench.conda("pip"):
-        bench.draft.conda.append(Line(None, "pip", "for the entries under `pip:`"))
 
 
 def settle_wheels(bench: Bench) -> None:

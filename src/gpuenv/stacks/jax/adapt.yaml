@@ -1,3 +1,4 @@
+misled_by_wheels: [jax]
 floors:
   - {project: chex, floor: 0.1.83, beside: jax, since: 0.4.26}
   - {project: distrax, floor: 0.1.4, beside: jax, since: 0.4.26}
