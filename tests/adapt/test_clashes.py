@@ -79,3 +79,16 @@ def test_pins_that_moved_under_pip_keep_pkg_resources(more):
     for version in ("80.0", "82.0"):
         more.add("setuptools", version, depends=["python"])
     assert "setuptools<82" in adapted(file("python=3.12", "small=2.0=py_0"), "-c", more.url)[0]
+
+
+def test_clash_is_mended_where_the_only_other_change_is_a_pip_pin(flask):
+    pip = adapted(file("python=3.10", pip=["flask==2.2.1", "small==1.5"]))[1]
+    assert pip == ["flask==2.2.1", "small==2.0", "werkzeug<3"]
+
+
+@pytest.mark.parametrize(("name", "project"), [("pysoundfile", "soundfile"), ("py-opencv", "opencv-python-headless")])
+def test_pip_pin_yields_to_the_conda_package_that_has_another_name(publish, more, name, project):
+    publish(project, ["1.0"])
+    more.add(name, "2.0", depends=["python"])
+    conda, pip, _ = adapted(file("python=3.10", name, pip=[f"{project}==1.0"]), "-c", more.url)
+    assert (f"{name}=2.0" in conda, pip) == (True, [])

@@ -155,3 +155,31 @@ def test_framework_leaves_conda_where_its_build_holds_what_another_wheel_needs(p
     source = file("python=3.10", "jaxlib=0.4.30", pip=["tensorflow[and-cuda]==2.20.0"])
     conda, pip, said = adapted(source, "-c", more.url)
     assert ("jaxlib" in str(conda), "jax[cuda12]" in str(pip), "pip-unchecked" in said) == (False, True, False)
+
+
+def test_conda_jax_is_not_left_to_load_the_cuda_of_another_frameworks_wheels(publish):
+    publish("jax", ["0.4.26"])
+    conda, pip, _ = adapted(file("python=3.11", "jaxlib=0.4.23=cuda*", pip=["torch==1.13.1"]))
+    assert ("jax" in str(conda), "jax[cuda12]" in str(pip)) == (False, True)
+
+
+def test_frameworks_that_cannot_share_condas_cuda_take_wheels(publish, more):
+    publish("cupy-cuda12x", ["13.6.0"])
+    more.add("cuda-cudart-dev", "12.0")
+    source = file("python=3.11", "tensorflow=2.3=eigen_py38_0", pip=["cupy-cuda12x==13.6.0"])
+    conda, pip, _ = adapted(source, "-c", more.url)
+    assert ("tensorflow" in str(conda), "tensorflow[and-cuda]" in str(pip)) == (False, True)
+
+
+def test_tensorflow_gpu_of_before_1_15_is_no_cpu_build_as_a_wheel():
+    _, pip, said = adapted(file("python=3.7", "tensorflow-gpu=1.14"), "--pypi")
+    assert (pip[0].partition("=")[0], "cpu-build" in said) == ("tensorflow[and-cuda]", False)
+
+
+@pytest.mark.parametrize("lines", [["jax[cuda12]", "torch==2.1.2"], ["torch==2.1.2", "jax[cuda12]"]])
+def test_open_framework_takes_a_python_that_the_pinned_one_has(lines):
+    assert plan(file("python", pip=lines)).package("python").version == "3.11.9"
+
+
+def test_guess_that_is_dropped_leaves_no_entry_for_pip():
+    assert "pip" not in adapted(file("python=3.7", "pytorch=1.6", "unheard-of=1.2.3"))[0]

@@ -34,7 +34,7 @@ _UV_PLATFORMS = {
     "osx-64": "x86_64-apple-darwin",
     "osx-arm64": "aarch64-apple-darwin",
 }
-_OLDEST_PYTHON_FOR_UV = Version("3.8")
+OLDEST_PYTHON_FOR_UV = Version("3.8")
 _ONLY_PIP_TAKES = re.compile(
     r"^-e .*\b(git|hg|svn|bzr)\+|^(hg|svn|bzr)\+| --(config-settings|global-option|install-option)"
 )
@@ -91,7 +91,7 @@ def install_requirements(
     with tempfile.TemporaryDirectory() as scratch:
         common: list[str | Path] = ["install", *_sources(wheelhouse), *(["--no-deps"] if locked else [])]
         common += ["-c", listing(scratch, "conda-packages", kept)] if kept else []
-        if activated and (python < _OLDEST_PYTHON_FOR_UV or any(map(_ONLY_PIP_TAKES.search, lines))):
+        if activated and (python < OLDEST_PYTHON_FOR_UV or any(map(_ONLY_PIP_TAKES.search, lines))):
             offline = {"PIP_NO_INDEX": "1"} if engine.offline else {}
             wanted = listing(scratch, "requirements", lines)
             _succeeded(attempt([environment.python, "-s", "-m", "pip", *common, "-r", wanted], offline), doing)

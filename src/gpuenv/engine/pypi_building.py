@@ -25,7 +25,7 @@ _OLD_TOOLS = ("setuptools<58; python_version<'3.12'", "setuptools<72", "wheel<0.
 # Those that a failure may name, and the wheel of each. CMake 4 refuses old projects.
 _PROGRAMS = {"swig": "swig", "cmake": "cmake<4"}
 # Old packages depend on these, which now refuse to be built: the last release that installs, and the real project.
-_PLACEHOLDERS = {"sklearn": ("sklearn==0.0", "scikit-learn")}
+PLACEHOLDERS = {"sklearn": ("sklearn==0.0", "scikit-learn")}
 
 
 class _Way(Enum):
@@ -50,13 +50,13 @@ class _Ways:
     trusted: set[str] = field(default_factory=set)
 
     def taking(self, way: _Way) -> list[str]:
-        return [name for name, ways in self.left.items() if ways[0] is way and name not in _PLACEHOLDERS]
+        return [name for name, ways in self.left.items() if ways[0] is way and name not in PLACEHOLDERS]
 
     def install(self, run: Run) -> Outcome:
         """The old tools would bind every build, so what needs no help goes in first."""
         options: list[str | Path] = [f"--only-binary={name}" for name in self.taking(_Way.WHEEL)]
         options += self._settings()
-        options += [line for name in self.left for line in _PLACEHOLDERS.get(name, ())]
+        options += [line for name in self.left for line in PLACEHOLDERS.get(name, ())]
         old, in_sight = self.taking(_Way.OLD_TOOLS), self.taking(_Way.IN_ENVIRONMENT)
         if old or in_sight:
             first = run([*options, "--excludes", listing(self.scratch, "postponed", [*old, *in_sight])])

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from urllib.parse import unquote
 
 from packaging.markers import Marker
@@ -17,49 +16,15 @@ from packaging.version import InvalidVersion
 from packaging.version import Version as PipVersion
 
 from gpuenv.model.finding import InputError
-from gpuenv.model.plan import Package
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
 from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, local_path, option_of
-from gpuenv.stacks.definitions import stacks
-from gpuenv.stacks.wheels import wheels
-from gpuenv.support.specs import spec_name
 
 _WHEEL_FILE = re.compile(r"([\w.]+)-(\d[\w.!+]*)(?:-[\w.]+){3,4}\.whl(?:[#?]|$)")
 _SYSTEMS = {
     "linux": ("linux", "Linux", "posix"),
     "osx": ("darwin", "Darwin", "posix"),
     "win": ("win32", "Windows", "nt"),
-}
-# conda's names for Python projects, where they differ.
-_PROJECTS = {
-    "brotli-python": "brotli",
-    "dask-core": "dask",
-    "ignite": "pytorch-ignite",
-    "matplotlib-base": "matplotlib",
-    "msgpack-python": "msgpack",
-    "openexr-python": "openexr",
-    "opencv": "opencv-python",
-    "py-lief": "lief",
-    "py-opencv": "opencv-python",
-    "py-xgboost": "xgboost",
-    "pybox2d": "box2d",
-    "pyqt": "pyqt5",
-    "pytables": "tables",
-    "python-build": "build",
-    "python-fastjsonschema": "fastjsonschema",
-    "python-flatbuffers": "flatbuffers",
-    "python-graphviz": "graphviz",
-    "python-lmdb": "lmdb",
-    "python-tzdata": "tzdata",
-    "python-xxhash": "xxhash",
-    "pytorch-cluster": "torch-cluster",
-    "pytorch-geometric": "torch-geometric",
-    "pytorch-scatter": "torch-scatter",
-    "pytorch-sparse": "torch-sparse",
-    "pytorch-spline-conv": "torch-spline-conv",
-    "seaborn-base": "seaborn",
-    "snakemake-minimal": "snakemake",
 }
 
 
@@ -136,21 +101,3 @@ def needs_of(entries: Iterator[Requirement] | tuple[Requirement, ...], platform:
 
 def indexes_of(profile: Profile) -> list[str]:
     return [value for option, value in (option_of(entry.text) for entry in profile.pip) if option in INDEX_OPTIONS]
-
-
-def is_python_package(package: Package) -> bool:
-    return package.noarch == "python" or any(spec_name(text) in ("python", "python_abi") for text in package.depends)
-
-
-def conda_names_of(project: str) -> list[str]:
-    """The names that a project may have in conda."""
-    known = [name for name, meant in _PROJECTS.items() if meant == project]
-    return known or list(dict.fromkeys((project, project.replace("-", "_"))))
-
-
-@cache
-def project_of(conda_name: str) -> str:
-    """The name that a conda package has for pip."""
-    own = (row.project for row in wheels().values() if conda_name == stacks()[row.name].package)
-    usual = _PROJECTS.get(name := canonicalize_name(conda_name), name)
-    return usual if any(re.fullmatch(row.names, name) for row in wheels().values()) else next(own, usual)

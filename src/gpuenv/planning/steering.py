@@ -6,13 +6,14 @@ from collections.abc import Iterable
 
 from gpuenv.model.finding import RefusalError
 from gpuenv.model.plan import Package
-from gpuenv.planning.pip_needs import PipNeed, is_python_package, project_of
+from gpuenv.planning.pip_needs import PipNeed
+from gpuenv.planning.projects import by_project
 from gpuenv.support.wording import listed
 
 
 def unmet_pins(needs: Iterable[PipNeed], packages: Iterable[Package]) -> dict[str, PipNeed]:
     """Conda constraint -> the pip line that asks for it."""
-    installed = {project_of(package.name): package for package in packages if is_python_package(package)}
+    installed = by_project(packages)
     return {
         f"{package.name} {need.conda_version}": need
         for need in needs

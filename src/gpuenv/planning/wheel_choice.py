@@ -38,13 +38,16 @@ class WheelChoice:
 
 def choose_wheels(request: Request, fit: Fit) -> list[WheelChoice]:
     """Raises RefusalError where a framework has no wheel that fits."""
-    choices, pythons = [], request.pythons
-    for wish in request.gpu_wheels:
-        rows = wish.releases()
-        fitting = [row for row in rows if not obstacle_of(wish, row, request, fit)]
+    wishes = request.gpu_wheels
+    offers = [[row for row in wish.releases() if not obstacle_of(wish, row, request, fit)] for wish in wishes]
+    # Or the first framework's newest release could take a Python that the second has no wheel for.
+    served = [{python for row in rows for python in pythons_of(row, request.pythons)} for rows in offers]
+    pythons = tuple(python for python in request.pythons if all(python in each for each in served)) or request.pythons
+    choices = []
+    for wish, fitting in zip(wishes, offers, strict=True):
         usable = [row for row in fitting if pythons_of(row, pythons)]
         if not usable:
-            raise _wrong_python(wish, fitting, request) if fitting else _refusal(wish, rows, request, fit)
+            raise _wrong_python(wish, fitting, request) if fitting else _refusal(wish, wish.releases(), request, fit)
         best = max(usable, key=lambda row: (_end(row), preference(row, fit)))
         pythons = pythons_of(best, pythons)
         choices.append(WheelChoice(wish, best, _run(best, fitting), pythons))

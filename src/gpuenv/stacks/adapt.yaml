@@ -102,6 +102,7 @@ floors:
   - {project: scipy, floor: 1.5.1, beside: numpy, since: 1.24}
   - {project: seaborn, floor: 0.12, beside: matplotlib, since: 3.9}
   - {project: sentence-transformers, floor: 2.3, beside: huggingface-hub, since: 0.26}
+  - {project: six, floor: 1.16, beside: python, since: 3.12}
   - {project: streamlit, floor: 1.20, beside: altair, since: 5}
   - {project: tabulate, floor: 0.8.8, beside: python, since: 3.10}
   - {project: tensorboard, floor: 2.9.1, beside: protobuf, since: 3.21}
@@ -109,5 +110,6 @@ floors:
   - {project: transformers, floor: 4.6, beside: packaging, since: 22}
   - {project: trimesh, floor: 3.9.5, beside: numpy, since: 1.24}
   - {project: urllib3, floor: 1.23, beside: python, since: 3.10}
+  - {project: urllib3, floor: 1.26.5, beside: python, since: 3.12}
   - {project: wandb, floor: 0.17.2, beside: numpy, since: 2}
   - {project: wandb, floor: 0.15.6, beside: sentry-sdk, since: 3}

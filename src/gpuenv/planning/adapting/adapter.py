@@ -32,10 +32,7 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
     _read_indexes(bench)
     moves = pypi and from_wheels(bench.request, bench.platform) != bench.request
     why_wheels = "--pypi takes its makers' wheels" if pypi else None
-    start = bench.draft.checkpoint()
-    settled = _settled(bench, None if moves else _as_it_stands(bench), pythons, why_wheels)
-    if settled.unresolved and bench.request.frameworks and bench.request.gpu_wheels:
-        settled = _with_wheels_only(bench, start, pythons) or settled
+    settled = _by_either_origin(bench, None if moves else _as_it_stands(bench), pythons, why_wheels)
     undo = bench.draft.checkpoint()
     if name_back_end(bench, settled.plan, settled.from_pypi):
         try:
@@ -48,13 +45,27 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
         bench.draft.conda.append(Line(None, "pip", "for the entries under `pip:`"))
 
 
+def _by_either_origin(bench: Bench, plan: Plan | None, pythons: tuple[Version, ...], why_wheels: str | None) -> Settled:
+    start = bench.draft.checkpoint()
+    in_conda = [wish for wish in bench.request.wishes if wish.stack.role == "framework"]
+    has_several = len(in_conda) + len(bench.request.wheels) > 1
+    try:
+        settled = _settled(bench, plan, pythons, why_wheels)
+    except RefusalError:
+        if has_several and (rescued := _with_wheels_only(bench, start, pythons)):
+            return rescued
+        raise
+    is_mixed = bench.request.frameworks and bench.request.gpu_wheels
+    return (_with_wheels_only(bench, start, pythons) if settled.unresolved and is_mixed else None) or settled
+
+
 def _with_wheels_only(bench: Bench, start: Callable[[], None], pythons: tuple[Version, ...]) -> Settled | None:
-    """conda's build of one framework may hold a library, such as protobuf, where another's wheel cannot have it."""
+    """conda's build of one framework may hold CUDA, or a library such as protobuf, where another cannot have it."""
     undo = bench.draft.checkpoint()
     start()
     again = Bench(bench.draft, bench.machines, bench.engine, bench.allow_jit)
     with suppress(RefusalError):
-        settled = _settled(again, None, pythons, "conda's build of it does not go with the other frameworks' wheels")
+        settled = _settled(again, None, pythons, "conda's build of it does not go with the other frameworks")
         if not settled.unresolved:
             return settled
     undo()

@@ -25,8 +25,9 @@ from gpuenv.support.specs import Spec, parse_spec, spec_name, version_matches, v
 from gpuenv.support.wording import listed
 
 Solution = tuple[Package, ...]
-# After this many, pins are loosened together and no longer one by one.
+# After this many, pins are loosened together and no longer one by one. One of many specs counts for more.
 _CAREFUL_SOLVES = 24
+_SPECS_IN_ONE_SOLVE = 100
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Bench:
     machines: tuple[Machine, ...]
     engine: Engine
     allow_jit: bool = False
-    solves: int = 0
+    solves: float = 0
     _last_read: Request | None = field(default=None, init=False)
 
     @property
@@ -117,7 +118,7 @@ class Bench:
         return not isinstance(self.engine.solve(replace(self.problem(plan), specs=(*core, *specs))), Conflict)
 
     def solve(self, problem: Problem) -> Solution | Conflict:
-        self.solves += 1
+        self.solves += max(1, len(problem.specs) / _SPECS_IN_ONE_SOLVE)
         return self.engine.solve(problem)
 
     def plan(self, profile: Profile) -> Plan:

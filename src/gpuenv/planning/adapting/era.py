@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, spec_of
-from gpuenv.planning.pip_needs import is_python_package, project_of
+from gpuenv.planning.projects import is_python_package, project_of
 from gpuenv.planning.request import PYTHONS
 from gpuenv.stacks.adapting import Floor, lore
 from gpuenv.stacks.definitions import Stack

@@ -11,9 +11,9 @@ from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, spec_of, written
 from gpuenv.planning.adapting.era import version_for_front_ends
 from gpuenv.planning.adapting.wheels import drop_wheel_parts, fitting_releases, replacement, take_wheels
-from gpuenv.planning.pip_needs import project_of
 from gpuenv.planning.pip_warnings import strays, unknown_stack, without_cuda_wheels
 from gpuenv.planning.planner import problem_for
+from gpuenv.planning.projects import project_of
 from gpuenv.planning.request import Wish, read_request
 from gpuenv.planning.search import Search
 from gpuenv.planning.wheel_wishes import WheelWish

@@ -12,14 +12,15 @@ from packaging.version import Version as PipVersion
 
 from gpuenv.model.plan import Plan
 from gpuenv.planning.adapting.pip_conflicts import dependencies, gaps
-from gpuenv.planning.pip_needs import is_python_package, project_of
+from gpuenv.planning.projects import by_project
 
 
 class CondaSide:
     def __init__(self, plan: Plan, immovable: Set[str]) -> None:
         """`immovable` are the packages that could not take the versions asked of them before."""
-        self.names = {project_of(p.name): p.name for p in plan.packages if is_python_package(p)}
-        self.held = dict(pip_versions({project_of(p.name): p.version for p in plan.packages if is_python_package(p)}))
+        installed = by_project(plan.packages)
+        self.names = {project: package.name for project, package in installed.items()}
+        self.held = dict(pip_versions({project: package.version for project, package in installed.items()}))
         # The versions that packages must move to, by conda's name.
         self.bounds: dict[str, str] = {}
         self._movable = {project for project, name in self.names.items() if name not in immovable}

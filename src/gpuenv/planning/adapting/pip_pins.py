@@ -18,7 +18,7 @@ from gpuenv.planning.adapting.pip_yielding import Yielding
 from gpuenv.planning.adapting.ready_built import is_left_behind, take_ready_built
 from gpuenv.planning.adapting.toolchain import add_build_needs
 from gpuenv.planning.adapting.wheels import name_brought_wheels
-from gpuenv.planning.pip_needs import project_of
+from gpuenv.planning.projects import project_of
 from gpuenv.stacks.adapting import Floor, lore
 
 _CONFLICTS_ONE_BY_ONE = 40

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from packaging.version import Version as PipVersion
+
 from gpuenv.engine.engine import Conflict
 from gpuenv.engine.pypi_resolving import Resolver
 from gpuenv.engine.sdists import Sdist
@@ -45,6 +47,11 @@ class Sources:
         before = len(self.resolver.sdists)
         self.resolver.offer([file for name, file in sources.items() if name not in stale], self._old_python)
         return len(self.resolver.sdists) > before
+
+    def first_compiled_wheels(self, pins: Mapping[str, PipVersion]) -> dict[str, PipVersion]:
+        """Of each project, the first release from its pin on that has a wheel, if that is a compiled one."""
+        wheels = self._files({name: f">={version}" for name, version in pins.items()}, [], oldest_wheel=True)
+        return {name: PipVersion(wheel.version) for name, wheel in wheels.items() if _is_compiled(wheel)}
 
     def compiled(self, versions: Mapping[str, str]) -> dict[str, Sdist]:
         """Those of these releases that a compiler will have to build."""

@@ -10,7 +10,7 @@ from gpuenv.planning.adapting.pip_conflicts import asked_for, dependencies, neve
 from gpuenv.planning.adapting.pip_lines import asked, is_first_version, widened
 from gpuenv.planning.adapting.pip_trial import Trial
 from gpuenv.planning.adapting.wheels import fitting_releases
-from gpuenv.planning.pip_needs import is_python_package
+from gpuenv.planning.projects import is_python_package
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore

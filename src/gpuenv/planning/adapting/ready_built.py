@@ -8,7 +8,7 @@ from itertools import islice
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, by_closeness, runs_on, written
-from gpuenv.planning.pip_needs import conda_names_of, is_python_package
+from gpuenv.planning.projects import conda_names_of, is_python_package
 from gpuenv.profiles.draft import Line
 from gpuenv.support.specs import spec_name
 
@@ -52,11 +52,13 @@ def is_left_behind(bench: Bench, project: str, python: Version) -> bool:
 
 
 def _records(bench: Bench, project: str) -> list[Package]:
-    return [package for name in conda_names_of(project) for package in bench.records(name)]
+    return [
+        package for name in conda_names_of(project) for package in bench.records(name) if is_python_package(package)
+    ]
 
 
 def _builds(bench: Bench, project: str, version: Version, python: Version) -> list[Package]:
     """Those of its major version, the closest first."""
-    usable = {p.version: p for p in _records(bench, project) if is_python_package(p) and runs_on(p, python.major_minor)}
+    usable = {p.version: p for p in _records(bench, project) if runs_on(p, python.major_minor)}
     later = (each for each in by_closeness(usable, version) if Version(each) >= version.major_minor)
     return [usable[each] for each in later if Version(each).major == version.major]

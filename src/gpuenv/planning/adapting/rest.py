@@ -24,7 +24,7 @@ from gpuenv.planning.adapting.bench import (
 from gpuenv.planning.adapting.export_signs import CONDA_SIGNS, is_conda_export, is_plumbing
 from gpuenv.planning.adapting.pip_lines import is_first_version
 from gpuenv.planning.adapting.wheels import move_to_pip
-from gpuenv.planning.pip_needs import is_python_package
+from gpuenv.planning.projects import is_python_package
 from gpuenv.planning.refusals import unsatisfiable
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore

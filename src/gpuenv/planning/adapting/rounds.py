@@ -15,6 +15,7 @@ from gpuenv.planning.adapting.core import Core
 from gpuenv.planning.adapting.era import conda_floors, keep_numpy, keep_pkg_resources
 from gpuenv.planning.adapting.pip_conda import CondaSide
 from gpuenv.planning.adapting.pip_pins import PipPins, UnresolvedError
+from gpuenv.planning.adapting.pip_python import suit_python_to_pins
 from gpuenv.planning.adapting.pip_sources import Sources
 from gpuenv.planning.adapting.rest import Rest
 from gpuenv.planning.adapting.shared import yield_to_conda
@@ -97,7 +98,8 @@ def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
 
 def _footing(bench: Bench) -> object:
     """What the pip lines are resolved against. More is mended in a file that has to change anyway."""
-    return [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels], len(bench.standing), bench.draft.changed
+    frameworks = [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels]
+    return frameworks, bench.request.pythons, len(bench.standing), bench.draft.changed
 
 
 def conda_settled(bench: Bench, bounds: dict[str, str]) -> Plan:
@@ -136,10 +138,11 @@ def _pip_settled(
     if python.major_minor not in pythons:
         keep_on_cpu(bench)
     opaque = [entry.text for entry in entries if not (need := parse_need(entry)) or need.direct]
-    pins = PipPins(bench, plan, Sources(replace(resolver, python=python), pythons), CondaSide(plan, immovable))
+    sources = Sources(replace(resolver, python=python), pythons)
+    pins = PipPins(bench, plan, sources, CondaSide(plan, immovable))
     footing = _footing(bench)
     try:
-        bounds = pins.settle()
+        bounds = {} if suit_python_to_pins(bench, sources) else pins.settle()
     except GpuenvError as error:
         _warn_unchecked(bench, f"the pip lines were not resolved: {error}", error.finding.evidence)
         return Settled(plan, unresolved=isinstance(error, UnresolvedError))

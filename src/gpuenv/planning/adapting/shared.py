@@ -11,7 +11,8 @@ from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, Solution, is_exact, spec_of, written
 from gpuenv.planning.adapting.pip_lines import repinned
-from gpuenv.planning.pip_needs import PipNeed, is_python_package, project_of
+from gpuenv.planning.pip_needs import PipNeed
+from gpuenv.planning.projects import by_project
 from gpuenv.planning.steering import unmet_pins
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
@@ -21,7 +22,7 @@ from gpuenv.support.specs import Spec, parse_spec, spec_name
 def yield_to_conda(bench: Bench, plan: Plan) -> None:
     needs = bench.pip()
     packages = _steered(bench, plan, needs.values())
-    installed = {project_of(package.name): package for package in packages if is_python_package(package)}
+    installed = by_project(packages)
     reason = "conda installs this project too, and PyPI packages never replace conda's"
     for line, need in needs.items():
         if not unmet_pins([need], packages):

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import re
 
+from gpuenv.engine.pypi_building import PLACEHOLDERS
 from gpuenv.model.finding import InputError
 from gpuenv.planning.adapting.bench import Bench, spec_of, written
 from gpuenv.planning.adapting.era import version_for_front_ends
 from gpuenv.planning.adapting.wheels import replace_sources, to_pip
 from gpuenv.planning.builds import cuda_in_build_string
 from gpuenv.planning.exports import foreign_platform, system_name
-from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need, project_of
+from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need
+from gpuenv.planning.projects import project_of
 from gpuenv.planning.request import Wish, cuda_spec
 from gpuenv.planning.wheel_setup import toolkit_package
 from gpuenv.profiles.draft import Line
@@ -20,8 +22,6 @@ from gpuenv.stacks.adapting import lore
 from gpuenv.stacks.definitions import stacks
 from gpuenv.stacks.wheels import wheels
 from gpuenv.support.specs import Spec, parse_spec, spec_name
-
-_FALSE_NAMES = {"sklearn": "scikit-learn"}
 
 
 def repair(bench: Bench) -> None:
@@ -61,8 +61,8 @@ def _repair_pip(bench: Bench, line: Line) -> None:
         line.change(None, f"only for {system_name(own)}")
     elif need and need.name.startswith("python-") and project_of(need.name) == need.name.removeprefix("python-"):
         line.change((line.text or "")[len("python-") :], "conda's export wrote conda's name for it")
-    elif need and need.name in _FALSE_NAMES:
-        line.change(_FALSE_NAMES[need.name], f"{need.name} is a placeholder that refuses to be installed")
+    elif need and need.name in PLACEHOLDERS:
+        line.change(PLACEHOLDERS[need.name][1], f"{need.name} is a placeholder that refuses to be installed")
     elif need and need.tag and not indexes_of(bench.draft.profile) and (meant := _public_project(need.name)):
         line.change(f"{meant}{need.public}", "that build is not on PyPI; this is the project that it was made from")
     elif need and path and os.path.isabs(path) and not os.path.exists(path) and " @ " in (line.text or ""):

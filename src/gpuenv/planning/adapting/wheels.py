@@ -9,8 +9,8 @@ from dataclasses import replace
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, anchor, spec_of
 from gpuenv.planning.adapting.export_signs import is_pip_export
-from gpuenv.planning.pip_needs import project_of
 from gpuenv.planning.pip_warnings import missing_index
+from gpuenv.planning.projects import project_of
 from gpuenv.planning.request import Request, Wish
 from gpuenv.planning.wheel_choice import could_serve, obstacle_of, preference
 from gpuenv.planning.wheel_setup import pip_specifier, requirement_of
@@ -95,7 +95,8 @@ def replacement(bench: Bench, wish: WheelWish) -> Release | None:
 def is_cpu_by_oversight(request: Request, wish: WheelWish) -> bool:
     """Whether the lines give a CPU build without saying so."""
     known = wish.wheels
-    plain = all(re.fullmatch(known.names, n.name) and not (n.tag or n.extras or n.direct) for n in wish.needs)
+    extras = [extra for need in wish.needs for extra in need.extras if "cuda" not in extra]
+    plain = not extras and all(re.fullmatch(known.names, n.name) and not (n.tag or n.direct) for n in wish.needs)
     if not wish.cpu or not plain:
         return False
     return bool(known.cpu_versions) or (known.cpu_by_default and not _is_helper(request, wish))

@@ -3,7 +3,7 @@ renamed:
   torch: pytorch
   dgl-?cu(da)?[\d.]+: dgl
 selectors: [pytorch-mutex|cpuonly|torchtriton|magma-cuda\d+]
-wheel_parts: [triton]
+wheel_parts: [(pytorch-)?triton]
 on_pypi: [botorch, captum, fastai, fvcore, gpytorch, ignite, iopath, kornia, torchdata, torchtext, xformers]
 extensions:
   pytorch:
