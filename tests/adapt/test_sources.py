@@ -108,3 +108,9 @@ def test_source_whose_metadata_no_installer_reads_gives_way(index):
     for version in ("0.25.2", "0.26.2"):
         add_sdist(index, "gym", version)
     assert adapted(file("python=3.10", pip=["gym==0.21.0"]))[1] == ["gym==0.25.2"]
+
+
+def test_pin_on_a_release_that_never_was_does_not_move_to_a_placeholder(index):
+    add_sdist(index, "vendor-libs", "9.3")
+    _, pip, said = adapted(file(*OLD, pip=["vendor-libs==8.6.1"]))
+    assert (pip, "vendor-libs" in said["package-dropped"]) == ([], True)

@@ -149,3 +149,16 @@ def test_name_written_as_a_list_of_one_is_the_name():
     source = file("pytorch")
     source.write_text(source.read_text().replace("name: demo", "name:\n  - demo"))
     assert plan(source).profile.name == "demo"
+
+
+@pytest.mark.parametrize(
+    ("conda", "pip", "capped"),
+    [
+        (["numpy>=1.15"], [], True),
+        ([], ["numpy>=1.15,<3"], True),
+        (["numpy>=2"], [], False),
+        (["numpy=1.26"], [], False),
+    ],
+)
+def test_range_that_leaves_numpy_2_open_does_not_lift_the_cap_of_an_old_wheel(conda, pip, capped):
+    assert ("numpy<2" in pip_lines(plan(file("python=3.10", *conda, pip=["torch==2.1.2", *pip])))) == capped

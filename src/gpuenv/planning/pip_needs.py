@@ -19,6 +19,7 @@ from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
 from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, local_path, option_of
+from gpuenv.support.specs import Spec
 
 _WHEEL_FILE = re.compile(r"([\w.]+)-(\d[\w.!+]*)(?:-[\w.]+){3,4}\.whl(?:[#?]|$)")
 _SYSTEMS = {
@@ -59,6 +60,10 @@ class PipNeed:
     def conda_version(self) -> str:
         """The specifier as conda writes it."""
         return ",".join(sorted(str(clause).replace("===", "==") for clause in self.public))
+
+    @property
+    def as_spec(self) -> Spec:
+        return Spec(self.entry.text, self.name, self.conda_version or None)
 
     def takes(self, version: str) -> bool:
         try:

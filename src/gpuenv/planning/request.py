@@ -82,9 +82,11 @@ class Request:
         parts = (spec for spec in self.specs if spec.name.startswith("cuda-") and spec.name != "cuda-python")
         return [spec for spec in parts if not spec.ceiling]
 
-    def pins(self, name: str) -> bool:
-        in_pip = any(need.name == name and need.specifier for need in (*self.pip, *self.pip_constraints))
-        return in_pip or any(spec.name == name and spec.version for spec in self.specs)
+    def leaves_open(self, name: str, release: Version) -> bool:
+        """Whether it allows versions both before that release and from it on."""
+        needs = (need for need in (*self.pip, *self.pip_constraints) if need.name == name)
+        specs = [*(spec for spec in self.specs if spec.name == name), *(need.as_spec for need in needs)]
+        return all((not s.floor or s.floor < release) and (not s.ceiling or s.ceiling >= release) for s in specs)
 
     @property
     def named_toolkits(self) -> list[Version]:

@@ -109,7 +109,8 @@ class WheelSetup:
             reason = f"the wheels that serve {gpus}" + (", with their CUDA" if release.extra else "")
             yield Pin(name + (f"[{release.extra}]" if release.extra else "") + versions, reason)
         for line, span in known.undeclared.items():
-            if choice.version in span and not self.request.pins(line.partition("<")[0]):
+            project, _, cap = line.partition("<")
+            if choice.version in span and self.request.leaves_open(project, Version(cap)):
                 yield Pin(line, f"this {known.stack.title} breaks with later ones")
         # A later companion need not declare the release that it was compiled for, so pip would take it.
         for need in self.request.pip:

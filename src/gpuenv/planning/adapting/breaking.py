@@ -34,4 +34,4 @@ def _specs(profile: Profile) -> Iterator[Spec]:
     for entry in profile.pip:
         with suppress(InputError):
             if need := parse_need(entry):
-                yield Spec(entry.text, need.name, need.conda_version or None)
+                yield need.as_spec

@@ -12,10 +12,10 @@ from gpuenv.planning.request import PYTHONS
 from gpuenv.stacks.adapting import Floor, lore
 from gpuenv.stacks.definitions import Stack
 from gpuenv.stacks.wheels import Release, wheels
-from gpuenv.support.specs import Spec, parse_spec
+from gpuenv.support.specs import parse_spec
 
-# A NumPy that breaks code, the one before it, and the last Python whose day was before it.
-_NUMPY_BREAKS = ((Version("1.24"), "1.23.5", Version("3.7")), (Version("2"), "1.26.4", Version("3.11")))
+# A NumPy that breaks code, and the last Python whose day was before it.
+_NUMPY_BREAKS = ((Version("1.24"), Version("3.7")), (Version("2"), Version("3.11")))
 _NO_PKG_RESOURCES = Version("82")
 
 
@@ -41,7 +41,7 @@ def _pinned_releases(bench: Bench) -> Iterator[tuple[str, Release]]:
 
 def version_for_front_ends(bench: Bench, stack: Stack) -> str | None:
     """For a framework that the file does not name: short of its last break, where a front end is pinned before one."""
-    pins = [*bench.request.specs, *(Spec("", need.name, need.conda_version or None) for need in bench.request.pip)]
+    pins = [*bench.request.specs, *(need.as_spec for need in bench.request.pip)]
     fronts = (spec for spec in pins if spec.name in lore().front_ends.get(stack.name, ()))
     is_old = any(spec.ceiling and lore().breaks_after(spec.name, spec.ceiling) for spec in fronts)
     breaks = lore().breaks_after(stack.package, Version("0"))
@@ -50,12 +50,10 @@ def version_for_front_ends(bench: Bench, stack: Stack) -> str | None:
 
 def keep_numpy(bench: Bench, core: Plan) -> None:
     """A file whose Python was left behind is older than these releases, and so are the wheels that it pins."""
-    if not (old := _python_left_behind(bench, core)) or any(spec_of(line).version for line in bench.conda("numpy")):
-        return
-    in_pip = [need for need in (*bench.request.pip, *bench.request.pip_constraints) if need.name == "numpy"]
-    for release, last, python in _NUMPY_BREAKS:
-        is_open = all(need.takes(last) and need.takes(str(release)) for need in in_pip)
-        if old.major_minor <= python and is_open and bench.takes(core, f"numpy <{release}"):
+    old = _python_left_behind(bench, core)
+    for release, python in _NUMPY_BREAKS:
+        is_older = old and old.major_minor <= python
+        if is_older and bench.request.leaves_open("numpy", release) and bench.takes(core, f"numpy <{release}"):
             bench.bind("numpy", f"<{release}", f"the file is older than NumPy {release}, which breaks code")
             return
 
@@ -65,7 +63,8 @@ def keep_pkg_resources(bench: Bench, core: Plan, solution: Sequence[Package]) ->
     has_pins = bench.draft.changed and any("==" in str(need.specifier) for need in bench.request.pip)
     is_old = has_pins or _python_left_behind(bench, core)
     has_it = any(p.name == "setuptools" and Version(p.version) < _NO_PKG_RESOURCES for p in solution)
-    if is_old and not has_it and not bench.request.pins("setuptools") and bench.records("setuptools"):
+    is_open = bench.request.leaves_open("setuptools", _NO_PKG_RESOURCES)
+    if is_old and not has_it and is_open and bench.records("setuptools"):
         bench.bind("setuptools", f"<{_NO_PKG_RESOURCES}", "later ones lack pkg_resources, which old packages import")
 
 

@@ -126,7 +126,8 @@ class PipPins:
 
     def _admit_sources(self, text: str) -> bool:
         """Not where conda's packages are in the way: uv has then walked back to releases that nobody wants."""
-        return not self.conda.clashes(text) and self.sources.admit(dict(without_wheels(text)))
+        wanted = {name: versions for name, versions in without_wheels(text) if name not in self.yielding.unreleased}
+        return not self.conda.clashes(text) and self.sources.admit(wanted)
 
     def _pair_companions(self, versions: dict[str, str]) -> bool:
         """Whether any is of another release than its framework, which not all of them declare."""

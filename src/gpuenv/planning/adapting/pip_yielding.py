@@ -23,7 +23,7 @@ class Yielding:
         self.trial, self.bench = trial, trial.bench
         # The frameworks and their companions are never dropped.
         self.essential = {need.name for wish in self.bench.request.wheels for need in wish.needs}
-        # Pinned to a release that PyPI never had. An earlier one there is likely to be a placeholder.
+        # Pinned to a release that PyPI never had. An earlier one there, or a source, is likely to be a placeholder.
         self.unreleased: set[str] = set()
 
     def drop_unknown(self, conflict: str) -> bool:

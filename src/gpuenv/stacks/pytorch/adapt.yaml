@@ -30,4 +30,5 @@ floors:
   - {project: torch, floor: 2.4, beside: diffusers, since: 0.35}
   - {project: torch, floor: 2.4, beside: transformers, since: 5.1}
   - {project: torch-geometric, floor: 2.3, beside: torch, since: 2.0}
+  - {project: torchtext, floor: 0.19, beside: torch, since: 2.4}
   - {project: typing-extensions, floor: 4.1, beside: torch, since: 2.1}
