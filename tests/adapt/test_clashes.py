@@ -92,3 +92,17 @@ def test_pip_pin_yields_to_the_conda_package_that_has_another_name(publish, more
     more.add(name, "2.0", depends=["python"])
     conda, pip, _ = adapted(file("python=3.10", name, pip=[f"{project}==1.0"]), "-c", more.url)
     assert (f"{name}=2.0" in conda, pip) == (True, [])
+
+
+@pytest.mark.parametrize("numpy", ["numpy", "numpy>=1.20"])
+def test_numpy_does_not_rise_past_what_the_frameworks_wheel_bears(publish, numpy):
+    publish("viewer", ["1.0", "numpy>=2"], ["1.1", "numpy"])
+    conda, pip, _ = adapted(file("python=3.10", numpy, pip=["torch==2.1.2", "viewer==1.0"]))
+    assert (numpy in conda, pip) == (True, ["torch==2.1.2", "viewer==1.1"])
+
+
+def test_clash_that_no_release_mends_is_warned_of(publish):
+    publish("timm", ["0.3.2"])
+    _, pip, said = adapted(file("python=3.10", pip=[OLD_TORCH, "timm==0.3.2"]))
+    assert "timm==0.3.2" in pip
+    assert "timm is likely to fail on import" in said["breaking-release"]

@@ -171,9 +171,10 @@ def test_frameworks_that_cannot_share_condas_cuda_take_wheels(publish, more):
     assert ("tensorflow" in str(conda), "tensorflow[and-cuda]" in str(pip)) == (False, True)
 
 
-def test_tensorflow_gpu_of_before_1_15_is_no_cpu_build_as_a_wheel():
+def test_tensorflow_gpu_of_before_1_15_is_no_cpu_build_as_a_wheel(publish):
+    publish("tensorflow", ["1.14.0"], ["2.15.1"])
     _, pip, said = adapted(file("python=3.7", "tensorflow-gpu=1.14"), "--pypi")
-    assert (pip[0].partition("=")[0], "cpu-build" in said) == ("tensorflow[and-cuda]", False)
+    assert (pip[0].startswith("tensorflow[and-cuda]==2."), "cpu-build" in said) == (True, False)
 
 
 @pytest.mark.parametrize("lines", [["jax[cuda12]", "torch==2.1.2"], ["torch==2.1.2", "jax[cuda12]"]])
@@ -183,3 +184,21 @@ def test_open_framework_takes_a_python_that_the_pinned_one_has(lines):
 
 def test_guess_that_is_dropped_leaves_no_entry_for_pip():
     assert "pip" not in adapted(file("python=3.7", "pytorch=1.6", "unheard-of=1.2.3"))[0]
+
+
+def test_conda_name_that_is_a_project_on_pypi_too_stays(publish):
+    publish("python-igraph", ["0.9.6"])
+    assert adapted(file("python=3.10", pip=["python-igraph==0.9.6"]))[1] == ["python-igraph==0.9.6"]
+
+
+def test_pip_pin_that_conda_has_no_build_of_takes_condas_closest(more):
+    for version in ("4.7.0", "4.8.1", "5.0.0"):
+        more.add("opencv", version, depends=["python"])
+    conda, pip, _ = adapted(file("python=3.10", "opencv", pip=["opencv-python==4.8.1.78"]), "-c", more.url)
+    assert ("opencv=4.8.1" in conda, pip) == (True, [])
+
+
+def test_cupy_that_was_built_before_cuda_11_8_is_no_build_for_hopper(more):
+    for each in ("11.6.0", "12.3.0"):
+        more.add("cupy", each, depends=["python", "cudatoolkit >=11.2,<12"])
+    assert "cupy=12.3.0" in adapted(file("python=3.10", "cupy=11.6"), "-c", more.url)[0]

@@ -72,3 +72,12 @@ def dated(index):
 def test_open_python_is_the_one_that_the_pins_have_wheels_for(dated, conda, pin, expected):
     found, pip, _ = adapted(file(*conda, pip=[f"fast=={pin}"]))
     assert ([line for line in found if "setuptools" not in line], pip) == expected
+
+
+def test_python_does_not_go_back_past_what_another_line_needs(dated, index):
+    wheel = add_wheel(index, "modern", "5.2")
+    wheel.rename(wheel.with_name("modern-5.2-py310-none-any.whl"))
+    (index / "modern" / "index.html").write_text(
+        '<a href="modern-5.2-py310-none-any.whl" data-requires-python="&gt;=3.10">modern-5.2-py310-none-any.whl</a>'
+    )
+    assert adapted(file("python>=3.9", pip=["fast==1.1", "modern==5.2"]))[1] == ["fast==2.0", "modern==5.2"]

@@ -47,6 +47,17 @@ def test_source_is_built_with_the_programs_and_variables_of_the_environment(sour
     gpuenv("run", "./env", "python", "-c", "import gpuenv_tooled")
 
 
+def test_headers_are_sought_in_the_environment_and_then_where_the_user_says(sources, tmp_path, monkeypatch):
+    monkeypatch.setenv("CPLUS_INCLUDE_PATH", "/opt/own")
+    channel = Channel(tmp_path / "channel")
+    channel.add("gpuenv-headers", "1.0", files={"include/eigen3/Dense": ""})
+    first = "import os\nassert os.environ['CPLUS_INCLUDE_PATH'].endswith('/include/eigen3:/opt/own')"
+    add_sdist(sources, "gpuenv_seeking", "1.0", setup=setup("gpuenv_seeking", first))
+    source = file("python=3.11", "gpuenv-headers", pip=[f"-f {sources / 'gpuenv_seeking'}", "gpuenv_seeking"])
+    gpuenv("create", source, "-c", channel.url, "-p", "./env", "--no-check")
+    gpuenv("run", "./env", "python", "-c", "import gpuenv_seeking")
+
+
 def test_dependency_on_the_sklearn_placeholder_brings_scikit_learn(sources):
     add_wheel(sources, "gpuenv_dated", "1.0", ["sklearn"])
     create(sources, "gpuenv_dated")

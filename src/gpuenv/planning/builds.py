@@ -41,11 +41,8 @@ def says_cpu(build: str) -> bool:
     return bool(re.search(r"cpu|^(mkl|eigen)", build)) and not re.search(CUDA_MARK, build)
 
 
-_dependency = cache(parse_spec)
-
-
 def toolkit_dependencies(package: Package) -> list[Spec]:
-    named = (_dependency(text) for text in package.depends if spec_name(text) in toolkit_packages())
+    named = (parse_spec(text) for text in package.depends if spec_name(text) in toolkit_packages())
     return [spec for spec in named if spec.version]
 
 

@@ -27,7 +27,8 @@ class Line:
 
     @property
     def entry(self) -> Requirement:
-        return replace(self.before or Requirement(""), text=self.text or "")
+        given = self.before or Requirement("")
+        return given if given.text == self.text else replace(given, text=self.text or "")
 
     def change(self, text: str | None, reason: str) -> None:
         if text != self.text:

@@ -10,8 +10,8 @@ selectors:
   - ninja-base|fonts-anaconda|khronos-opencl-icd-loader|win_inet_pton|.*-win32|zope|uproot-base|pyqt-impl
 wheel_parts:
   - nvidia-(cu|nccl|nv)[\w-]*|cuda-(toolkit|bindings)
-on_pypi: [cooler, cyvcf2, logomaker, mujoco, open3d, pybedtools, pybigwig, pybox2d, pyfaidx, pyranges, pysam, simpleitk,
-  snakemake, snakemake-minimal]
+on_pypi: [cooler, cyvcf2, logomaker, mujoco, open3d, pybedtools, pybigwig, pybox2d, pyfaidx, pyranges, pysam,
+  python-igraph, simpleitk, snakemake, snakemake-minimal]
 backports:
   backports-functools-lru-cache: 3.3
   backports-lzma: 3.3

@@ -20,6 +20,7 @@ _PIP_EXTRA = re.compile(r"(.*?)\[([\w-]+)\]")
 _ANY_LATER = ".99999"
 
 
+@cache
 def spec_name(text: str) -> str:
     """The package's name, without the cost of loading the parser."""
     return _NAME.match(text)[1].lower()  # type: ignore[index]  # the pattern matches any text
@@ -102,9 +103,14 @@ def spec_matches(text: str, package: Package) -> bool:
 
 
 def parse_spec(requirement: Requirement | str) -> Spec:
+    given = Requirement(requirement) if isinstance(requirement, str) else requirement
+    return _parsed(given, given.origin)
+
+
+@cache
+def _parsed(given: Requirement, origin: str | None) -> Spec:
     from rattler import MatchSpec, exceptions
 
-    given = Requirement(requirement) if isinstance(requirement, str) else requirement
     text = given.text.strip()
     try:
         parsed = MatchSpec(text)
@@ -114,7 +120,7 @@ def parse_spec(requirement: Requirement | str) -> Spec:
         raise _bad_spec(given, f"{parsed.build!r} is not a build string")
     channel = text.rpartition("::")[0] or None
     version = None if parsed.version == "*" else parsed.version
-    return Spec(text, parsed.name.normalized, version, parsed.build, channel, given.origin)
+    return Spec(text, parsed.name.normalized, version, parsed.build, channel, origin)
 
 
 def _bad_spec(given: Requirement, problem: str) -> InputError:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cache
 
 from gpuenv.engine.engine import Conflict, Engine, Problem
 from gpuenv.model.finding import InputError, RefusalError
@@ -153,7 +154,11 @@ def matches(spec: Spec, package: Package) -> bool:
 
 def runs_on(package: Package, python: Version) -> bool:
     """Whether its own dependencies allow some patch of that minor version."""
-    named = [text for text in package.depends if spec_name(text) in ("python", "python_abi")]
+    return _allow(tuple(text for text in package.depends if spec_name(text) in ("python", "python_abi")), python)
+
+
+@cache
+def _allow(named: tuple[str, ...], python: Version) -> bool:
     versions = ([*text.split(), "*"][1] for text in named)
     takes = all(any(version_matches(version, f"{python}.{patch}") for patch in (0, 999)) for version in versions)
     return takes and not any("pypy" in text for text in named)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gpuenv.engine.engine import Conflict
+from gpuenv.model.finding import Finding
 from gpuenv.model.plan import Plan
 from gpuenv.planning.adapting.bench import Bench
 from gpuenv.planning.adapting.era import is_framework, outdated
@@ -44,6 +45,7 @@ class Caps:
             self.conda.ask(name, f"<{row.since}")
 
     def write(self) -> None:
+        """And warn of the clashes that nothing mended."""
         for name, row in self._rows.items():
             lines = {line: need for line, need in self.bench.pip().items() if need.name == name}
             for line, need in lines.items():
@@ -51,6 +53,10 @@ class Caps:
                     line.change(asked(need, str(need.public & f"<{row.since}"), marked=True), row.why_capped)
             if not lines:
                 self.bench.draft.pip.append(Line(None, f"{name}<{row.since}", row.why_capped))
+        for row in self._clashes():
+            message = f"{row.project} is likely to fail on import: {row.why}"
+            fix = f"remove {row.project} if the project does without it."
+            self.bench.draft.warnings.append(Finding("breaking-release", message, fix))
 
     def _held(self, rows: Mapping[str, Floor]) -> dict[str, str]:
         return {name: version for name, version in self.conda.held.items() if name not in rows}

@@ -16,7 +16,7 @@ from gpuenv.profiles.draft import Line
 
 
 def suit_python_to_pins(bench: Bench, sources: Sources) -> bool:
-    """Whether Python was pinned. No other conda line gives way for it."""
+    """Whether Python was pinned. No other line gives way for it."""
     now = sources.resolver.python.major_minor
     older = [python for python in bench.request.pythons if OLDEST_PYTHON_FOR_UV <= python < now]
     needs = (need for need in bench.pip().values() if need.pinned and not (need.tag or is_framework(need.name)))
@@ -29,10 +29,12 @@ def suit_python_to_pins(bench: Bench, sources: Sources) -> bool:
     offers = {python: _on(sources, python).first_compiled_wheels({n: pins[n] for n in here}) for python in older}
     offers[now] = here
     closest = {(name, min(found[name] for found in offers.values() if name in found)) for name in here}
+    lines = {need.name: str(need.public) for need in bench.pip().values() if not need.direct}
+    lines = {name: lines[name] for name in sorted(sources.available(lines))}
     for python in sorted(offers, key=lambda each: (len(closest & offers[each].items()), each), reverse=True):
         if python == now:
             break
-        if _pin(bench, python):
+        if _on(sources, python).available(lines) == lines.keys() and _pin(bench, python):
             return True
     return False
 

@@ -53,6 +53,10 @@ class Sources:
         wheels = self._files({name: f">={version}" for name, version in pins.items()}, [], oldest_wheel=True)
         return {name: PipVersion(wheel.version) for name, wheel in wheels.items() if _is_compiled(wheel)}
 
+    def available(self, requirements: Mapping[str, str]) -> set[str]:
+        """The projects that have such a release for this Python."""
+        return set(self._files(requirements, []))
+
     def compiled(self, versions: Mapping[str, str]) -> dict[str, Sdist]:
         """Those of these releases that a compiler will have to build."""
         sdists = {name: self.resolver.sdists.get((name, version), Sdist()) for name, version in versions.items()}

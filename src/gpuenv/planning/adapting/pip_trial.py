@@ -22,7 +22,7 @@ class Trial:
         frameworks = {need.entry for wish in bench.request.gpu_wheels for need in wish.own}
         lines = {line: need for line, need in bench.pip().items() if not need.direct}
         self.frameworks = {line: need for line, need in lines.items() if need.entry in frameworks}
-        self.added = _added_by(bench, plan)
+        self.added = added_by(bench, plan)
         self.fixed = [asked(need, str(need.public)) for need in (*self.frameworks.values(), *self.added)]
         self.fixed += _pairings(bench)
         self.needs = {line: need for line, need in lines.items() if need.entry not in frameworks}
@@ -64,7 +64,7 @@ class Trial:
         self.bench.draft.give_up(line, reason)
 
 
-def _added_by(bench: Bench, plan: Plan) -> list[PipNeed]:
+def added_by(bench: Bench, plan: Plan) -> list[PipNeed]:
     """Not the plan's caps on companions: the file itself must say those, for plain conda and pip."""
     companions = {name for wish in bench.request.gpu_wheels for row in wish.releases() for name in row.goes_with}
     texts = (text for text in plan.pypi[len(plan.profile.pip) :] if text.partition("<")[0] not in companions)

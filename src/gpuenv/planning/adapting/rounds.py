@@ -17,6 +17,7 @@ from gpuenv.planning.adapting.pip_conda import CondaSide
 from gpuenv.planning.adapting.pip_pins import PipPins, UnresolvedError
 from gpuenv.planning.adapting.pip_python import suit_python_to_pins
 from gpuenv.planning.adapting.pip_sources import Sources
+from gpuenv.planning.adapting.pip_trial import added_by
 from gpuenv.planning.adapting.rest import Rest
 from gpuenv.planning.adapting.shared import yield_to_conda
 from gpuenv.planning.adapting.wheels import (
@@ -91,9 +92,10 @@ def _take_turns(bench: Bench, plan: Plan, pythons: tuple[Version, ...], resolver
 def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
     """One bound that cannot be met would take the others down with it, after many solves."""
     specs = {name: f"{name} {bound}" for name, bound in bounds.items()}
-    if not specs or bench.core_allows(plan, list(specs.values())):
+    caps = [f"{need.name} {need.conda_version}" for need in added_by(bench, plan) if need.name in bounds]
+    if not specs or bench.core_allows(plan, [*specs.values(), *caps]):
         return set()
-    return {name for name, spec in specs.items() if not bench.core_allows(plan, [spec])}
+    return {name for name, spec in specs.items() if not bench.core_allows(plan, [spec, *caps])}
 
 
 def _footing(bench: Bench) -> object:

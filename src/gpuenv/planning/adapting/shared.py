@@ -9,7 +9,17 @@ from dataclasses import replace
 from gpuenv.engine.engine import Conflict, Problem
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, Solution, is_exact, spec_of, written
+from gpuenv.planning.adapting.bench import (
+    Bench,
+    Solution,
+    anchor,
+    by_closeness,
+    is_exact,
+    matches,
+    runs_on,
+    spec_of,
+    written,
+)
 from gpuenv.planning.adapting.pip_lines import repinned
 from gpuenv.planning.pip_needs import PipNeed
 from gpuenv.planning.projects import by_project
@@ -50,9 +60,21 @@ def _steered(bench: Bench, plan: Plan, needs: Iterable[PipNeed]) -> Solution:
         judged.update(unmet)
         offered = [spec for spec in unmet if bench.offers(parse_spec(spec))]
         problem, packages = _with_most(bench, problem, offered) or (problem, packages)
+    nearest = (_nearest(bench, plan, parse_spec(spec)) for spec in unmet_pins(needs, packages))
+    problem, packages = _with_most(bench, problem, list(filter(None, nearest))) or (problem, packages)
     for spec in map(parse_spec, unmet_pins(needs, packages)):
         problem, packages = _short_of_breaks(bench, problem, packages, spec)
     return packages
+
+
+def _nearest(bench: Bench, plan: Plan, pin: Spec) -> str | None:
+    """For an exact pin that conda has no build of, as with PyPI's fourth number in opencv-python==4.8.1.78."""
+    python = plan.package("python")
+    usable = [p for p in bench.records(pin.name) if python and runs_on(p, Version(python.version).major_minor)]
+    if not is_exact(pin) or any(matches(pin, package) for package in usable):
+        return None
+    versions = by_closeness((package.version for package in usable), anchor(pin))
+    return f"{pin.name} =={versions[0]}" if versions else None
 
 
 def _short_of_breaks(bench: Bench, problem: Problem, packages: Solution, pin: Spec) -> tuple[Problem, Solution]:

@@ -59,7 +59,7 @@ def _repair_pip(bench: Bench, line: Line) -> None:
         line.change(f"{meant}{need.public}", f"{need.name} is one system's port of it")
     elif need and (own := foreign_platform(need.name, bench.platform)) and not need.marker:
         line.change(None, f"only for {system_name(own)}")
-    elif need and need.name.startswith("python-") and project_of(need.name) == need.name.removeprefix("python-"):
+    elif need and need.name == f"python-{project_of(need.name)}" and need.name not in lore().on_pypi:
         line.change((line.text or "")[len("python-") :], "conda's export wrote conda's name for it")
     elif need and need.name in PLACEHOLDERS:
         line.change(PLACEHOLDERS[need.name][1], f"{need.name} is a placeholder that refuses to be installed")
