@@ -37,6 +37,7 @@ def test_compiled_source_gives_way_to_the_first_wheel_for_the_new_python(index):
     assert adapted(file(*OLD, pip=["fast==1.0"]))[1] == ["fast==2.0"]
     _, pip, said = adapted(file("python=3.9", pip=["fast==1.0"]))
     assert (pip, "fast" in said["pip-unchecked"]) == (["fast==1.0"], True)
+    assert adapted(file("python=3.9", "pytorch=1.12", pip=["fast==1.0"]))[1] == ["fast==2.0"]
 
 
 def test_compiled_source_is_taken_from_conda(index, publish, more):

@@ -116,3 +116,15 @@ def test_source_is_compiled_for_the_target_and_anew_for_each_environment(sources
             "create", file("python=3.11", pip=lines), "-p", f"./{gpu}", "--no-check", "--gpu", gpu, "--driver", "575"
         )
         assert gpuenv("run", f"./{gpu}", "python", "-m", "gpuenv_kernels").out.strip() == capability
+
+
+@pytest.mark.parametrize("own", ["0+untagged.49.gdbede45.dirty", "0.0.0", "0.1.dev1+gdbede45", "3.3.0.post303"])
+def test_conda_package_that_misstates_its_version_is_taken_at_condas_word(sources, tmp_path, own):
+    info = f"lib/python3.11/site-packages/gpuenv_untagged-{own}.dist-info"
+    metadata = f"Metadata-Version: 2.1\nName: gpuenv-untagged\nVersion: {own}\n"
+    channel = Channel(tmp_path / "channel")
+    channel.add("gpuenv-untagged", "3.3.0", files={f"{info}/METADATA": metadata, f"{info}/INSTALLER": "conda"})
+    add_wheel(sources, "gpuenv_user", "1.0", ["gpuenv-untagged==3.3.0"])
+    source = file("python=3.11", "gpuenv-untagged", pip=[f"-f {sources / 'gpuenv_user'}", "gpuenv_user"])
+    gpuenv("create", source, "-c", channel.url, "-p", "./env", "--no-check")
+    gpuenv("run", "./env", "python", "-c", "import gpuenv_user")

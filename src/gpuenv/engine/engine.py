@@ -25,6 +25,7 @@ from gpuenv.model.plan import Package
 from gpuenv.support.files import cache_folder
 from gpuenv.support.process import Outcome
 from gpuenv.support.progress import SILENT, Progress
+from gpuenv.support.specs import spec_name
 
 # Only a download that has begun reports progress, so a channel's index gets this long in all.
 _INDEX_SECONDS = 900
@@ -44,6 +45,15 @@ class Problem:
     # Framework builds, as name=version=build, that must not be chosen.
     excluded: tuple[str, ...] = ()
 
+    def asks_all_of(self, other: Problem) -> bool:
+        """Whether it has no solution if the other has none. A preferred package may be one that no channel has."""
+        return (
+            (self.channels, self.platform, self.virtual) == (other.channels, other.platform, other.virtual)
+            and {*other.specs} <= {*self.specs, *map(spec_name, self.specs)}
+            and {*other.constraints} <= {*self.constraints}
+            and {*other.preferred} >= {*self.preferred}
+        )
+
 
 @dataclass(frozen=True)
 class Conflict:
@@ -59,6 +69,7 @@ class Engine:
         self.offline = self.options.offline or not is_off(self.settings.offline)
         self.progress = progress
         self._answers: dict[object, Any] = {}
+        self._conflicts: dict[Problem, Conflict] = {}
         self._child: subprocess.Popen[bytes] | None = None
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
 
@@ -105,8 +116,19 @@ class Engine:
 
     def solve(self, problem: Problem) -> tuple[Package, ...] | Conflict:
         """The packages in the order to install them."""
+        known = (conflict for other, conflict in self._conflicts.items() if problem.asks_all_of(other))
+        if conflict := next(known, None):
+            return conflict
         solved: tuple[Package, ...] | Conflict = self._ask("solve", problem)
+        if isinstance(solved, Conflict):
+            self._conflicts[problem] = solved
         return solved
+
+    def solve_ahead(self, problems: Sequence[Problem]) -> None:
+        """Side by side, so that `solve` has the answers at hand."""
+        if new := [problem for problem in problems if ("solve", (problem,)) not in self._answers]:
+            outcomes = self._call("solve_each", new, patience=_INDEX_SECONDS)
+            self._answers |= {("solve", (problem,)): outcome for problem, outcome in zip(new, outcomes, strict=True)}
 
     def link(
         self, packages: Sequence[Package], platform: str, folder: Path, final: Path, channels: Sequence[str]

@@ -35,6 +35,8 @@ _UV_PLATFORMS = {
     "osx-arm64": "aarch64-apple-darwin",
 }
 OLDEST_PYTHON_FOR_UV = Version("3.8")
+# conda-forge's torch 2.5.1 calls itself 2.5.1.post303, and what was built without its git tags 0.0.0 or 0+unknown.
+_MISNUMBERED = re.compile(r"\.post\d{3}|==0(\.0)*(\+|$)|\.dev\d+\+")
 _ONLY_PIP_TAKES = re.compile(
     r"^-e .*\b(git|hg|svn|bzr)\+|^(hg|svn|bzr)\+| --(config-settings|global-option|install-option)"
 )
@@ -98,9 +100,8 @@ def install_requirements(
             return
         elsewhere: list[str | Path] = [*for_python(plan.platform, python), "--target", site_packages]
         place: list[str | Path] = ["--python", environment.python] if activated else elsewhere
-        # conda-forge's torch 2.5.1 calls itself 2.5.1.post303, which `torch==2.5.1` does not match.
-        if rebuilt := [pin for pin in kept if re.search(r"\.post\d{3}", pin)]:
-            common += ["--overrides", listing(scratch, "rebuilt", rebuilt)]
+        if misnumbered := [pin.partition("==")[0] for pin in kept if _MISNUMBERED.search(pin)]:
+            common += ["--excludes", listing(scratch, "misnumbered", misnumbered)]
         arguments = ["pip", *common, "-r", listing(scratch, "requirements", lines), *place, *as_pip(lines)]
 
         def run(more: Sequence[str | Path]) -> Outcome:

@@ -29,7 +29,7 @@ _CACHING = """
 name = "gpuenv-caching"
 url = {url}
 explicit = true
-cache-control = {{ api = "max-age=600", files = "max-age=600" }}
+cache-control = {{ api = "max-age=600", files = "max-age=365000000, immutable" }}
 """
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import json
 import re
@@ -64,17 +65,18 @@ class Solver:
         preferred = [(p, with_login(p.url, problem.channels, self.settings)) for p in problem.preferred]
         try:
             with self._reading(problem.channels):
+                sources = self._sources(problem.channels)
+                # With one channel there is nothing to rank, and this way is the fastest.
+                priority = self.settings.channel_priority.lower() if len(sources) > 1 else "disabled"
                 records = await rattler.solve(
-                    self._sources(problem.channels),
+                    sources,
                     [self._spec(spec) for spec in problem.specs],
                     gateway=self._gateway(problem.platform),
                     platforms=_subdirs(problem.platform),
                     virtual_packages=_virtual_packages(problem),
                     constraints=[self._spec(spec) for spec in problem.constraints],
                     locked_packages=[to_record(package, url) for package, url in preferred],
-                    channel_priority=_PRIORITIES.get(
-                        self.settings.channel_priority.lower(), rattler.ChannelPriority.Flexible
-                    ),
+                    channel_priority=_PRIORITIES.get(priority, rattler.ChannelPriority.Flexible),
                     add_pip_as_python_dependency=True,
                 )
         except exceptions.SolverError as error:
@@ -82,6 +84,9 @@ class Solver:
         packages = {record.name.normalized: to_package(record) for record in records}
         in_order = rattler.PackageRecord.sort_topologically(list(records))
         return tuple(packages[record.name.normalized] for record in in_order)
+
+    async def solve_each(self, problems: Sequence[Problem]) -> list[tuple[Package, ...] | Conflict]:
+        return await asyncio.gather(*map(self.solve, problems))
 
     def _sources(self, channels: Sequence[str]) -> list[rattler.Channel]:
         # An environment remembers its channels without their logins; -c or .condarc may give them again.

@@ -69,6 +69,7 @@ def serve() -> None:
         "search": solver.search,
         "names": solver.names,
         "solve": solver.solve,
+        "solve_each": solver.solve_each,
         "link": installer.link,
         "fetch": installer.fetch,
         "index": _index,

@@ -27,7 +27,7 @@ from gpuenv.support.wording import listed
 
 Solution = tuple[Package, ...]
 # After this many, pins are loosened together and no longer one by one. One of many specs counts for more.
-_CAREFUL_SOLVES = 24
+_CAREFUL_SOLVES = 18
 _SPECS_IN_ONE_SOLVE = 100
 
 

@@ -105,7 +105,8 @@ class PipPins:
         """All lines at once, which is much faster than a conflict for each that has no wheel."""
         trial = self.trial
         lines = {trial.name(line): line for line in trial.ranges if trial.name(line) not in trial.skipped}
-        moves = self.sources.survey(lines, {name: trial.ranges[line] for name, line in lines.items()})
+        ranges = {name: trial.ranges[line] for name, line in lines.items()}
+        moves = self.sources.survey(lines, ranges, fits=not self.bench.draft.changed)
         for line in trial.lines_of(moves):
             trial.move(line, f"=={moves[trial.name(line)]}", moves[trial.name(line)])
         for text in self.sources.complaints:

@@ -29,11 +29,13 @@ class Sources:
     complaints: list[str] = field(default_factory=list)
     _admitted: Counter[str] = field(default_factory=Counter)
 
-    def survey(self, lines: Mapping[str, Line], requirements: Mapping[str, str]) -> dict[str, str]:
+    def survey(self, lines: Mapping[str, Line], requirements: Mapping[str, str], fits: bool) -> dict[str, str]:
         """For the file's own lines, by project. Gives the versions to move to, and lets uv take the other sources."""
         sources, later = self._without_wheels(requirements)
         moves = {
-            name: wheel.version for name, wheel in later.items() if self._gives_way(lines[name], sources[name], wheel)
+            name: wheel.version
+            for name, wheel in later.items()
+            if not lines[name].guessed and self._gives_way(lines[name], sources[name], wheel, fits)
         }
         self.resolver.offer([file for name, file in sources.items() if name not in moves], self._old_python)
         return moves
@@ -77,13 +79,13 @@ class Sources:
             {name: f">={file.version}" for name, file in sources.items()}, [], oldest_wheel=True
         )
 
-    def _gives_way(self, line: Line, source: PypiFile, wheel: PypiFile) -> bool:
-        """Compiled code seldom builds for a later Python. Plain Python does, and is not worth a new major version."""
+    def _gives_way(self, line: Line, source: PypiFile, wheel: PypiFile, fits: bool) -> bool:
+        """Compiled code often fails to build. Plain Python does not, and is not worth a new major version."""
         # An added line used to come ready-built, from conda.
         is_new_here = self._python_moved or not line.before
         if _is_compiled(wheel):
-            return not line.guessed and (is_new_here or len(self.pythons) > 1)
-        return not line.guessed and is_new_here and Version(wheel.version).major == Version(source.version).major
+            return is_new_here or len(self.pythons) > 1 or not fits
+        return is_new_here and Version(wheel.version).major == Version(source.version).major
 
     def _files(self, wanted: Mapping[str, str], said: list[str], oldest_wheel: bool = False) -> dict[str, PypiFile]:
         left = dict(wanted)

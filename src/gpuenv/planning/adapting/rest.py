@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from gpuenv.engine.engine import Conflict
+from gpuenv.engine.engine import Conflict, Problem
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import (
@@ -22,6 +22,7 @@ from gpuenv.planning.adapting.bench import (
     written,
 )
 from gpuenv.planning.adapting.export_signs import CONDA_SIGNS, is_conda_export, is_plumbing
+from gpuenv.planning.adapting.limits import Limits
 from gpuenv.planning.adapting.pip_lines import is_first_version
 from gpuenv.planning.adapting.wheels import move_to_pip
 from gpuenv.planning.projects import is_python_package
@@ -34,7 +35,7 @@ from gpuenv.support.specs import parse_spec, spec_name, version_matches
 _PROGRAMS = ("ffmpeg", "git", "graphviz", "nodejs", "ninja", "cmake", "openmpi", "mpich", "cuda-nvcc", "opencv")
 _RETRIES = 3
 # Each is a slow solve, and most fail.
-_MOST_FAILED_RETRIES = 6
+_ROUNDS_OF_RETRIES, _RETRIES_AT_ONCE = 3, 2
 
 
 class Rest:
@@ -48,6 +49,7 @@ class Rest:
         self.from_pip = [stacks()[wish.wheels.name] for wish in request.wheels]
         barred = (f"{stack.package} <0" for stack in self.from_pip)
         self.problem = bench.problem(core, *barred, *(f"{name} {bound}" for name, bound in bounds.items()))
+        self.core_pins = [spec for spec in map(parse_spec, core.specs) if is_exact(spec)]
         self.specs = {line: spec_of(line) for line in lines}
         self.plumbing = self._plumbing()
         # What stands for each line in the next solve.
@@ -55,9 +57,11 @@ class Rest:
         self.closest: dict[Line, list[Package]] = {}
 
     def settle(self) -> Solution:
+        left_by_core = Limits(self.bench, self.python).following(self.core_pins)
         for line in self.specs:
             if line not in self.plumbing:
-                self._admit(line)
+                self._admit(line, left_by_core)
+        self._loosen_plain_clashes()
         solution = self._tightened(self._solution())
         found = {package.name: package for package in solution}
         for line in (*self.texts, *self.plumbing):
@@ -76,7 +80,7 @@ class Rest:
         plumbing = {name for name in native if name in needed or is_plumbing(name)} - set(_PROGRAMS)
         return [line for line, spec in self.specs.items() if spec.name in plumbing and line.before]
 
-    def _admit(self, line: Line) -> None:
+    def _admit(self, line: Line, limits: Limits) -> None:
         bench, spec = self.bench, self.specs[line]
         records = bench.records(spec.name)
         usable = [package for package in records if self._is_usable(package)]
@@ -86,6 +90,7 @@ class Rest:
             lack = f"no build of it for Python {self.python}" if records else f"no such package for {bench.platform}"
             self._leave(line, f"{bench.where} has {lack}")
         else:
+            usable = list(filter(limits.allow, usable)) or usable
             best = {p.version: p for p in sorted(usable, key=lambda package: package.build_number)}
             order = by_closeness(best, anchor(spec))
             kept = sorted(order, key=lambda version: not version_matches(spec.version or "*", version))
@@ -98,15 +103,22 @@ class Rest:
             return False
         return self.python is None or runs_on(package, self.python)
 
-    def _solve(self, texts: Mapping[Line, str]) -> Solution | Conflict:
+    def _loosen_plain_clashes(self) -> None:
+        """The pins that need a version which another pin rules out."""
+        pins = {line: spec for line, text in self.texts.items() if is_exact(spec := parse_spec(text))}
+        limits = Limits(self.bench, self.python).holding(pins.values())
+        for line, pin in pins.items():
+            builds = (package for package in self.bench.records(pin.name) if matches(pin, package))
+            if not any(map(limits.allow, filter(self._is_usable, builds))):
+                self.texts[line] = self._looser(line)
+
+    def _problem(self, texts: Mapping[Line, str]) -> Problem:
         loose = (line for line, text in texts.items() if text in self._loose_forms(line))
         preferred = tuple(package for line in loose for package in self.closest[line][:1])
-        return self.bench.solve(
-            replace(self.problem, specs=(*self.problem.specs, *texts.values()), preferred=preferred)
-        )
+        return replace(self.problem, specs=(*self.problem.specs, *texts.values()), preferred=preferred)
 
     def _solution(self) -> Solution:
-        while isinstance(outcome := self._solve(self.texts), Conflict):
+        while isinstance(outcome := self.bench.solve(self._problem(self.texts)), Conflict):
             named = self._named_in(outcome)
             pinned = [line for line, text in self.texts.items() if text != self.specs[line].name]
             blamed = [line for line in named if line in pinned] or self._in_the_way(pinned, outcome)
@@ -174,30 +186,31 @@ class Rest:
 
     def _tightened(self, solution: Solution) -> Solution:
         """A loose entry may have landed far from its pin: try its closest versions again."""
-        failures = 0
-        for line, spec in self.specs.items():
-            if self.texts.get(line) not in self._loose_forms(line):
-                continue
-            landed = next(package.version for package in solution if package.name == spec.name)
-            versions = [package.version for package in self.closest[line]]
-            closer = versions[: versions.index(landed)] if landed in versions else versions
-            for version in islice(self._hopeful(spec.name, closer, solution), _RETRIES):
-                trial = {**self.texts, line: written(spec.name, version)}
-                if self.bench.is_late or failures == _MOST_FAILED_RETRIES:
-                    return solution
-                if not isinstance(outcome := self._solve(trial), Conflict):
-                    self.texts, solution = trial, outcome
+        tried: set[tuple[Line, str]] = set()
+        for _ in range(_ROUNDS_OF_RETRIES):
+            untried = (trial for trial in self._retries(solution) if trial not in tried)
+            if self.bench.is_late or not (trials := list(islice(untried, _RETRIES_AT_ONCE))):
+                break
+            self.bench.engine.solve_ahead([self._problem({**self.texts, line: text}) for line, text in trials])
+            for line, text in trials:
+                tried.add((line, text))
+                if not isinstance(outcome := self.bench.solve(self._problem({**self.texts, line: text})), Conflict):
+                    self.texts[line], solution = text, outcome
                     break
-                failures += 1
         return solution
 
-    def _hopeful(self, name: str, versions: Sequence[str], solution: Solution) -> Iterator[str]:
-        """One of each minor release, less those that a pinned package rules out: looking is cheaper than solving."""
-        pinned = {spec.name for spec in map(parse_spec, (*self.problem.specs, *self.texts.values())) if spec.version}
-        fixed = [package for package in solution if package.name in pinned]
-        builds = (p for p in self.bench.records(name) if p.version in versions and self._is_usable(p))
-        possible = {p.version for p in builds if all(_allows(p, other) and _allows(other, p) for other in fixed)}
-        yield from _one_of_each_minor([version for version in versions if version in possible])
+    def _retries(self, solution: Solution) -> Iterator[tuple[Line, str]]:
+        """One of each closer minor release, less those that a pinned package rules out."""
+        landed = {package.name: package.version for package in solution}
+        pins = (spec for spec in map(parse_spec, self.texts.values()) if is_exact(spec))
+        limits = Limits(self.bench, self.python).following([*self.core_pins, *pins])
+        for line in (line for line, text in self.texts.items() if text in self._loose_forms(line)):
+            name, versions = self.specs[line].name, [package.version for package in self.closest[line]]
+            closer = versions[: versions.index(landed[name])] if landed[name] in versions else versions
+            builds = (p for p in self.bench.records(name) if p.version in closer and self._is_usable(p))
+            possible = {package.version for package in builds if limits.allow(package)}
+            for version in _one_of_each_minor([each for each in closer if each in possible])[:_RETRIES]:
+                yield line, written(name, version)
 
     def _write(self, line: Line, package: Package | None) -> None:
         spec, where = self.specs[line], self.bench.where
@@ -217,11 +230,6 @@ class Rest:
 
 def _needs(package: Package, name: str) -> bool:
     return any(spec_name(text) == name for text in package.depends)
-
-
-def _allows(package: Package, other: Package) -> bool:
-    bounds = (text.split() for text in (*package.depends, *package.constrains) if text.startswith(f"{other.name} "))
-    return all(version_matches(words[1], other.version) for words in bounds)
 
 
 def _one_of_each_minor(versions: Sequence[str]) -> list[str]:

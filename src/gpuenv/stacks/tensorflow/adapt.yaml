@@ -3,7 +3,7 @@ renamed:
   nvidia-tensorflow: tensorflow-gpu
   tensorflow-mkl: tensorflow-cpu
   tensorflow-eigen: tensorflow-cpu
-selectors: [tensorflow-base|tensorflow-gpu-base|tensorflow-tensorboard|keras-base]
+selectors: [tensorflow-base|tensorflow-gpu-base|tensorflow-tensorboard|tensorflow-estimator|keras-base]
 wheel_parts: [tensorflow-(gpu-)?estimator|tensorflow-io-gcs-filesystem, tensorflow-tensorboard|tf-estimator-nightly]
 front_ends:
   tensorflow: [keras, tensorflow-addons, tensorflow-probability, tflearn]

@@ -1,0 +1,43 @@
+"""Files with more conflicts than there are solves to spend on them."""
+
+import pytest
+
+from gpuenv.engine.engine import Conflict, Engine, Problem
+from tests.adapt.helpers import adapted
+from tests.wheels.world import file
+
+pytestmark = pytest.mark.usefixtures("world")
+MANY = range(30)
+
+
+def test_pins_that_the_framework_rules_out_take_their_closest_versions(more):
+    more.add("tensorflow", "2.15.0", "cuda118", ["tensorflow-base 2.15.0 cuda118", "cudatoolkit 11.8.*"])
+    more.add("tensorflow-base", "2.15.0", "cuda118", [f"part{n} >=2" for n in MANY])
+    for n in MANY:
+        for version in ("1.0", "2.0", "3.0"):
+            more.add(f"part{n}", version)
+    source = file("python=3.10", "tensorflow=2.15.0", *(f"part{n}=1.0" for n in MANY))
+    assert adapted(source, "-c", more.url)[0][2:] == [f"part{n}=2.0" for n in MANY]
+
+
+def test_pins_that_clash_in_pairs_cost_no_other_pin(more):
+    for n in MANY:
+        more.add(f"base{n}", "1.0")
+        more.add(f"base{n}", "2.0")
+        more.add(f"tool{n}", "1.0", depends=[f"base{n} >=2"])
+        more.add(f"tool{n}", "1.1", depends=[f"base{n}"])
+    source = file("python=3.10", *(f"{name}{n}=1.0" for n in MANY for name in ("base", "tool")))
+    expected = [line for n in MANY for line in (f"base{n}=1.0", f"tool{n}=1.1")]
+    assert adapted(source, "-c", more.url)[0][1:] == expected
+
+
+def test_conflict_of_one_problem_answers_only_those_that_ask_all_of_it():
+    def problem(*specs):
+        return Problem(("conda-forge",), "linux-64", specs=specs)
+
+    with Engine() as engine:
+        conflict = engine.solve(problem("python 3.6.*", "numpy", "jaxlib"))
+        assert isinstance(conflict, Conflict)
+        assert engine.solve(problem("python 3.6.*", "numpy <2", "jaxlib", "tqdm")) is conflict
+        assert not isinstance(engine.solve(problem("python 3.6.*", "numpy")), Conflict)
+        assert not isinstance(engine.solve(problem("python", "numpy", "jaxlib")), Conflict)
