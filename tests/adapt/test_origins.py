@@ -138,7 +138,8 @@ def test_keras_gets_no_tensorflow_where_pip_brings_a_framework_or_none_fits(publ
 
 def test_jax_beside_pytorch_is_the_files_own(publish):
     publish("idna", ["3.4"])
-    assert "jax==0.4.30" in adapted(file("python=3.10", "pytorch=1.12", pip=["jax==0.4.30", "idna==3.4"]))[1]
+    _, pip, said = adapted(file("python=3.10", "pytorch=1.12", pip=["jax==0.4.30", "idna==3.4"]))
+    assert ("jax[cuda12]==0.4.30" in pip, "cpu-build" in said) == (True, False)
 
 
 def test_one_framework_that_moves_does_not_take_the_tagged_wheel_of_another_with_it():

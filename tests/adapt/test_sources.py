@@ -115,3 +115,9 @@ def test_pin_on_a_release_that_never_was_does_not_move_to_a_placeholder(index):
     add_sdist(index, "vendor-libs", "9.3")
     _, pip, said = adapted(file(*OLD, pip=["vendor-libs==8.6.1"]))
     assert (pip, "vendor-libs" in said["package-dropped"]) == ([], True)
+
+
+def test_compiled_source_gives_way_to_a_later_wheel_of_plain_python(index):
+    add_wheel(index, "fast", "2.1")
+    add_sdist(index, "fast", "1.5", more=["fast.c"])
+    assert adapted(file("python=3.9", "pytorch=1.12", pip=["fast==1.5"]))[1] == ["fast==2.1"]

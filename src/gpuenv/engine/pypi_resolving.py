@@ -21,7 +21,6 @@ from gpuenv.model.version import Version
 from gpuenv.support.files import listing
 from gpuenv.support.process import Outcome, attempt
 
-_PATIENCE_SECONDS = 30
 # Folders of stand-in wheels.
 _CONDA, _SOURCES = "conda", "sources"
 _CACHING = """
@@ -33,12 +32,17 @@ cache-control = {{ api = "max-age=600", files = "max-age=365000000, immutable" }
 """
 
 
+class TooSlowError(GpuenvError):
+    """uv had not answered when its time was up. What it downloaded stays in its cache."""
+
+
 @dataclass(frozen=True)
 class Resolver:
     engine: Engine
     platform: str
     python: Version
     scratch: str
+    seconds: float = 30
     # The source packages that uv may take, by project and version.
     sdists: dict[tuple[str, str], Sdist] = field(default_factory=dict)
     _looked_up: dict[object, dict[str, PypiFile] | Conflict] = field(default_factory=dict)
@@ -78,14 +82,15 @@ class Resolver:
             return None
         if "No solution found" in outcome.stderr and not self.engine.offline:
             return _conflict(outcome.stderr)
-        raise GpuenvError("pypi-failed", "uv could not resolve them", "check the network.", outcome.tail[:4])
+        error = TooSlowError if outcome.code is None else GpuenvError
+        raise error("pypi-failed", "uv could not resolve them", "check the network.", outcome.tail[:4])
 
     def _run(self, lines: Sequence[str], options: Sequence[str | Path]) -> Outcome:
         how = ["--no-annotate", "--index-strategy=unsafe-best-match"]
         wanted, where = listing(self.scratch, "wanted", lines), for_python(self.platform, self.python)
         command, env = uv_command(self.engine, ["pip", "compile", wanted, *how, *where, *options])
         env = {**os.environ, **network_variables(self.engine.settings), **env, "UV_NO_WRAP": "1", "NO_COLOR": "1"}
-        return attempt(command, env=env, cwd=Path(self.scratch), timeout=_PATIENCE_SECONDS)
+        return attempt(command, env=env, cwd=Path(self.scratch), timeout=self.seconds)
 
     def _keep_answers(self) -> None:
         """Behind a mirror that sends no caching headers, each resolution would download every page again."""

@@ -26,9 +26,9 @@ from gpuenv.support.specs import Spec, parse_spec, spec_name, version_matches, v
 from gpuenv.support.wording import listed
 
 Solution = tuple[Package, ...]
-# After this many, pins are loosened together and no longer one by one. One of many specs counts for more.
+# After this many, pins are loosened together and no longer one by one. One for a long file counts for more.
 _CAREFUL_SOLVES = 18
-_SPECS_IN_ONE_SOLVE = 100
+_LINES_IN_ONE_SOLVE = 120
 
 
 @dataclass
@@ -119,7 +119,7 @@ class Bench:
         return not isinstance(self.engine.solve(replace(self.problem(plan), specs=(*core, *specs))), Conflict)
 
     def solve(self, problem: Problem) -> Solution | Conflict:
-        self.solves += max(1, len(problem.specs) / _SPECS_IN_ONE_SOLVE)
+        self.solves += max(1, len(self.standing) / _LINES_IN_ONE_SOLVE)
         return self.engine.solve(problem)
 
     def plan(self, profile: Profile) -> Plan:

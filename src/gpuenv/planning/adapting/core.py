@@ -8,7 +8,8 @@ from dataclasses import replace
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, matches, runs_on, spec_of, written
+from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, is_exact, matches, runs_on, spec_of, written
+from gpuenv.planning.adapting.limits import Limits
 from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.planner import problem_for
 from gpuenv.planning.request import cuda_spec, read_request
@@ -17,7 +18,7 @@ from gpuenv.planning.wheel_setup import toolkit_package
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
 from gpuenv.stacks.definitions import stacks
-from gpuenv.support.specs import Spec
+from gpuenv.support.specs import Spec, parse_spec
 
 _VERSIONS_TRIED = 60
 
@@ -91,7 +92,9 @@ class Core:
         if line in self.cuda:
             yield from self._toolkits(spec)
             return
-        records = (p for p in bench.records(spec.name) if matches(replace(spec, version=None, build=kind), p))
+        offered = (p for p in bench.records(spec.name) if matches(replace(spec, version=None, build=kind), p))
+        settled = (parse_spec(text) for each in self.frameworks if each is not line and (text := self.texts[each]))
+        records = filter(Limits(bench, None).following(filter(is_exact, settled)).allow, offered)
         versions = by_closeness((package.version for package in records), anchor(spec))
         if spec.name == "python":
             versions = list(dict.fromkeys(str(Version(version).major_minor) for version in versions))

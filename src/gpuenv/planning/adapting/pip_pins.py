@@ -51,7 +51,7 @@ class PipPins:
         self._drop_backports()
         self._survey()
         for conflicts in range(_MOST_CONFLICTS):
-            outcome = trial.resolve((), self.conda.held)
+            outcome = self._resolve()
             if not isinstance(outcome, Conflict):
                 caps = Caps(self.bench, self.plan, self.conda, trial.resolve, outcome)
                 if self._lift(caps.mend(self.lifted)) or self._pair_companions(caps.versions):
@@ -75,6 +75,14 @@ class PipPins:
             *(need.name for line, need in self.trial.needs.items() if line.text and need.name in trusted),
             *compiled,
         ]
+
+    def _resolve(self) -> dict[str, str] | Conflict:
+        """A loosened pin is still preferred, so it moves only if something is in its way."""
+        if self.yielding.has_loosened and self.yielding.exact_pins:
+            if (outcome := self.trial.resolve_briskly()) is not None:
+                return outcome
+            self.yielding.loosen_all()
+        return self.trial.resolve((), self.conda.held)
 
     def _conclude(self, caps: Caps) -> None:
         """Write the lines, unless something must first change on conda's side or among the frameworks."""

@@ -38,7 +38,8 @@ class Sources:
             if not lines[name].guessed and self._gives_way(lines[name], sources[name], wheel, fits)
         }
         self.resolver.offer([file for name, file in sources.items() if name not in moves], self._old_python)
-        return moves
+        compiled = {} if fits else self.compiled({name: sources[name].version for name in later})
+        return moves | {name: later[name].version for name in compiled if not lines[name].guessed}
 
     def admit(self, requirements: Mapping[str, str]) -> bool:
         """For what the lines depend on, which cannot be moved. Whether uv has any new source to take."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from gpuenv.engine.engine import Conflict
-from gpuenv.engine.pypi_resolving import Resolver
+from gpuenv.engine.pypi_resolving import Resolver, TooSlowError
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Requirement
 from gpuenv.planning.adapting.bench import Bench
@@ -13,6 +14,8 @@ from gpuenv.planning.adapting.pip_conda import CondaSide, pip_versions
 from gpuenv.planning.adapting.pip_lines import asked
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need
 from gpuenv.profiles.draft import Line
+
+_BRISK_SECONDS = 5
 
 
 class Trial:
@@ -44,6 +47,16 @@ class Trial:
         kept = {line: text for line, text in self.ranges.items() if (self.name(line), text[:2]) != (unpinned, "==")}
         lines = [*self.fixed, *(asked(self.needs[line], text) for line, text in kept.items()), *more]
         return self.resolver.resolve(lines, held, self.skipped | self.conda.unheld, self.preferred)
+
+    def resolve_briskly(self) -> dict[str, str] | Conflict | None:
+        """None where that takes long: an exact pin on a dependency sends uv through every release of its user."""
+        patient, self.resolver = self.resolver, replace(self.resolver, seconds=_BRISK_SECONDS)
+        try:
+            return self.resolve((), self.conda.held)
+        except TooSlowError:
+            return None
+        finally:
+            self.resolver = patient
 
     def suits(self, project: str, version: str) -> bool:
         """Whether the lines resolve beside that version from conda."""

@@ -25,6 +25,7 @@ class Yielding:
         self.essential = {need.name for wish in self.bench.request.wheels for need in wish.needs}
         # Pinned to a release that PyPI never had. An earlier one there, or a source, is likely to be a placeholder.
         self.unreleased: set[str] = set()
+        self.has_loosened = False
 
     def drop_unknown(self, conflict: str) -> bool:
         trial = self.trial
@@ -66,10 +67,15 @@ class Yielding:
             trial.give_up(culprit, f"no version can be installed with the rest on Python {trial.resolver.python}")
         return bool(spare)
 
+    @property
+    def exact_pins(self) -> list[Line]:
+        return [line for line, text in self.trial.ranges.items() if text.startswith("==") and not line.guessed]
+
     def loosen_all(self) -> None:
-        self._loosen([line for line, text in self.trial.ranges.items() if text.startswith("==") and not line.guessed])
+        self._loosen(self.exact_pins)
 
     def _loosen(self, lines: list[Line]) -> None:
+        self.has_loosened = True
         for line in lines:
             name = self.trial.name(line)
             version = self.trial.preferred.get(name)

@@ -64,7 +64,7 @@ def settle_wheels(bench: Bench) -> None:
     for wish in bench.request.wheels:
         if row := replacement(bench, wish):
             _replace_wheel(bench, wish, row)
-        elif _is_helper(bench.request, wish) and (bringer := _bringer(bench.request, wish)):
+        elif bringer := _bringer(bench.request, wish):
             for line in (line for line, need in bench.pip().items() if need in wish.own):
                 bench.draft.give_up(line, f"a CPU build that some releases of {bringer} bring along")
 
@@ -99,20 +99,16 @@ def is_cpu_by_oversight(request: Request, wish: WheelWish) -> bool:
     plain = not extras and all(re.fullmatch(known.names, n.name) and not (n.tag or n.direct) for n in wish.needs)
     if not wish.cpu or not plain:
         return False
-    return bool(known.cpu_versions) or (known.cpu_by_default and not _is_helper(request, wish))
-
-
-def _is_helper(request: Request, wish: WheelWish) -> bool:
-    """An export may list a framework's front end alone, as another framework's dependency."""
-    is_alone = not request.gpu_wheels and all(other.stack.role != "framework" for other in request.wishes)
-    is_export = is_pip_export(need.name for need in request.pip)
-    is_bare = [(need.name, need.extras) for need in wish.needs] == [(wish.wheels.project, frozenset())]
-    return wish.wheels.cpu_by_default and is_bare and is_export and not is_alone
+    return bool(known.cpu_versions) or (known.cpu_by_default and not _bringer(request, wish))
 
 
 def _bringer(request: Request, wish: WheelWish) -> str | None:
+    """An export may list a framework's front end alone, as the dependency of another framework."""
+    is_export = is_pip_export(need.name for need in request.pip)
+    is_bare = [(need.name, need.extras) for need in wish.needs] == [(wish.wheels.project, frozenset())]
     present = (*(other.stack for other in request.wishes), *(other.wheels.stack for other in request.wheels))
-    return next((s.title for s in present if wish.wheels.project in lore().brings.get(s.name, ())), None)
+    bringers = (stack.title for stack in present if wish.wheels.project in lore().brings.get(stack.name, ()))
+    return next(bringers, None) if is_export and is_bare else None
 
 
 def _wanted(wish: WheelWish) -> Version | None:
