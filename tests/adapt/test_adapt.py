@@ -371,3 +371,25 @@ def test_pin_is_dropped_with_a_warning_rather_than_sent_back_a_major_version(pub
     publish("toolkit", ["0.5", "torch"], ["2.9", "torch<2"])
     _, pip, said = adapted(file("python=3.10", pip=["torch==1.12.1", "toolkit==2.9"]))
     assert (pip, "toolkit" in said["package-dropped"]) == (["torch==2.1.*"], True)
+
+
+@pytest.mark.parametrize(
+    ("head", "mended"),
+    [
+        ("me: demo\nchannels:\n  - conda-forge\n", "name: demo\nchannels:\n  - conda-forge\n"),
+        ("name: demo\nchanne:\n  - defaults\n", "name: demo\nchannels:\n  - conda-forge\n"),
+        ("Channels: [defaults]  # ours\n", "channels: [conda-forge]  # ours\n"),
+    ],
+)
+def test_misspelt_key_is_put_right(tmp_path, head, mended):
+    rest = "dependencies:\n  - python=3.10\n"
+    (source := tmp_path / "slip.yml").write_text(head + rest)
+    result = adapt(source)
+    assert result.out == mended + rest
+    assert any(f"-{line}" in result.err for line in head.splitlines() if line.startswith(("me", "channe:", "Chan")))
+
+
+@pytest.mark.parametrize("head", ["name: a\nnames: b\n", "nam: a\nme: b\n", "zzz: a\n"])
+def test_unknown_key_that_may_mean_anything_stays_an_error(tmp_path, head):
+    (source := tmp_path / "slip.yml").write_text(f"{head}dependencies:\n  - python=3.10\n")
+    assert "unknown key" in adapt(source, code=2).err

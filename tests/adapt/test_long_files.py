@@ -2,6 +2,7 @@
 
 import pytest
 
+from gpuenv.cli.main import run_command
 from gpuenv.engine.engine import Conflict, Engine, Problem
 from tests.adapt.helpers import adapted
 from tests.wheels.world import file
@@ -41,3 +42,13 @@ def test_conflict_of_one_problem_answers_only_those_that_ask_all_of_it():
         assert engine.solve(problem("python 3.6.*", "numpy <2", "jaxlib", "tqdm")) is conflict
         assert not isinstance(engine.solve(problem("python 3.6.*", "numpy")), Conflict)
         assert not isinstance(engine.solve(problem("python", "numpy", "jaxlib")), Conflict)
+
+
+def test_pins_that_are_loosened_for_want_of_time_stay_where_they_can(publish, monkeypatch, capsys):
+    publish("app", ["1.0", "gone"], ["1.1", "leaf>=1.1"])
+    publish("leaf", ["1.0"], ["1.1"])
+    publish("other", ["1.0"], ["1.1"])
+    source = file("python=3.10", pip=["app==1.0", "leaf==1.0", "other==1.0"])
+    monkeypatch.setattr("gpuenv.planning.adapting.pip_trial._BRISK_SECONDS", 0)
+    assert run_command(["adapt", str(source), "--gpu", "H100", "--driver", "575"]) == 0
+    assert capsys.readouterr().out.split()[-5::2] == ["app==1.1", "leaf==1.1", "other==1.0"]

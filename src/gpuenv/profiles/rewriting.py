@@ -6,7 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
@@ -16,6 +16,7 @@ from gpuenv.profiles.draft import Draft, Line
 from gpuenv.profiles.loading import profile_of
 from gpuenv.profiles.parsing import profile_keys, written_entries
 from gpuenv.profiles.pip_syntax import flattened
+from gpuenv.profiles.respelling import misspelt_keys, respelt
 from gpuenv.profiles.selectors import for_platform, selects
 from gpuenv.support.documents import Value, parse_document
 
@@ -36,7 +37,8 @@ class Edit:
 class Rewriter:
     def __init__(self, text: str, path: Path, platform: str) -> None:
         self.newline = found[0] if (found := re.search("\r\n|\n", text)) else "\n"
-        document = parse_document(text, path)
+        self.misspelt = misspelt_keys(parse_document(text, path))
+        document = parse_document(text := respelt(text, self.misspelt), path)
         profile = for_platform(profile_of(document), platform)
         text = _in_block_style(text.replace("\u00a0", " "), document)
         self.document, self.lines = parse_document(text, path), _BREAK.split(text)
@@ -53,14 +55,25 @@ class Rewriter:
 
     def edits(self) -> list[Edit]:
         entries = (edit for value, lines in self.places for edit in self._entry(value, lines))
+        edits = self._with_respelt_keys([*self._channels(), *entries, *self._additions()])
         # What goes before a line comes first, or the edit of that line would take it for its own.
-        return sorted([*self._channels(), *entries, *self._additions()], key=lambda edit: (edit.index, bool(edit.old)))
+        return sorted(edits, key=lambda edit: (edit.index, bool(edit.old)))
 
     def text(self, edits: Sequence[Edit]) -> str:
         lines = list(self.lines)
         for edit in reversed(edits):
             lines[edit.index : edit.index + len(edit.old)] = edit.new
         return self.newline.join(lines)
+
+    def _with_respelt_keys(self, edits: list[Edit]) -> list[Edit]:
+        """The lines are respelt already, so only what an edit says they were is left to put right."""
+        for name, key in self.misspelt.items():
+            at = self._line_of(key, 0)
+            same = next((edit for edit in edits if edit.index == at and edit.old), None)
+            edit = same or Edit(at, (self.lines[at],), (self.lines[at],), f"`{name}` is no key; `{key}` is the closest")
+            was = (edit.old[0].replace(key, name, 1), *edit.old[1:])
+            edits = [*(other for other in edits if other is not same), replace(edit, old=was)]
+        return edits
 
     def _entry(self, value: Value, lines: list[Line]) -> Iterator[Edit]:
         if not any(line.changed for line in lines):

@@ -1,0 +1,26 @@
+"""Misspelt keys of an environment file. conda passes over them, so such files get published."""
+
+from __future__ import annotations
+
+import re
+from difflib import get_close_matches
+
+from gpuenv.profiles.parsing import FOREIGN_KEYS, KEYS
+from gpuenv.support.documents import Value
+
+_CONDAS_KEYS = ("name", "channels", "dependencies", "variables", "prefix")
+
+
+def misspelt_keys(document: Value) -> dict[str, str]:
+    """Written -> meant, where the file lacks the key that was meant."""
+    written = [key.text("a key") for key, _ in document.pairs("a profile")]
+    unknown = (name for name in written if name not in (*KEYS, *FOREIGN_KEYS))
+    guesses = {name: close[0] for name in unknown if (close := get_close_matches(name.lower(), KEYS, n=1))}
+    taken = [*written, *guesses.values()]
+    return {name: meant for name, meant in guesses.items() if meant in _CONDAS_KEYS and taken.count(meant) == 1}
+
+
+def respelt(text: str, meant: dict[str, str]) -> str:
+    for name, key in meant.items():
+        text = re.sub(rf"(?m)^{re.escape(name)}(?= *:)", key, text)
+    return text
