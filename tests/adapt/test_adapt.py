@@ -389,7 +389,9 @@ def test_misspelt_key_is_put_right(tmp_path, head, mended):
     assert any(f"-{line}" in result.err for line in head.splitlines() if line.startswith(("me", "channe:", "Chan")))
 
 
-@pytest.mark.parametrize("head", ["name: a\nnames: b\n", "nam: a\nme: b\n", "zzz: a\n"])
+@pytest.mark.parametrize(
+    "head", ["name: a\nnames: b\n", "nam: a\nme: b\n", "zzz: a\n", "username: a\n", "tables: {A: b}\n"]
+)
 def test_unknown_key_that_may_mean_anything_stays_an_error(tmp_path, head):
     (source := tmp_path / "slip.yml").write_text(f"{head}dependencies:\n  - python=3.10\n")
     assert "unknown key" in adapt(source, code=2).err

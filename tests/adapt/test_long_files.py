@@ -4,6 +4,7 @@ import pytest
 
 from gpuenv.cli.main import run_command
 from gpuenv.engine.engine import Conflict, Engine, Problem
+from gpuenv.planning.adapting.pip_yielding import Yielding
 from tests.adapt.helpers import adapted
 from tests.wheels.world import file
 
@@ -50,5 +51,31 @@ def test_pins_that_are_loosened_for_want_of_time_stay_where_they_can(publish, mo
     publish("other", ["1.0"], ["1.1"])
     source = file("python=3.10", pip=["app==1.0", "leaf==1.0", "other==1.0"])
     monkeypatch.setattr("gpuenv.planning.adapting.pip_trial._BRISK_SECONDS", 0)
+    loosen_all, calls = Yielding.loosen_all, []
+    monkeypatch.setattr(Yielding, "loosen_all", lambda self: calls.append(loosen_all(self)))
     assert run_command(["adapt", str(source), "--gpu", "H100", "--driver", "575"]) == 0
     assert capsys.readouterr().out.split()[-5::2] == ["app==1.1", "leaf==1.1", "other==1.0"]
+    assert calls
+
+
+def test_each_pin_that_clashes_out_of_sight_takes_its_closest_version(more):
+    for n in range(5):
+        more.add(f"base{n}", "1.0")
+        more.add(f"base{n}", "2.0")
+        more.add(f"middle{n}", "5", depends=[f"base{n} >=2"])
+        for version, needs in {"1.0": [f"base{n} >=2"], "1.1": [f"middle{n}"], "1.2": [], "9.0": []}.items():
+            more.add(f"tool{n}", version, depends=needs)
+    source = file("python=3.10", *(f"{name}{n}=1.0" for n in range(5) for name in ("base", "tool")))
+    assert adapted(source, "-c", more.url)[0][2::2] == [f"tool{n}=1.2" for n in range(5)]
+
+
+@pytest.mark.parametrize("bound", ["==1.2.3=*_0", "=*=*_0", "= 1.2.3", " >= 1.0", "==1.2.*", "==1.2.*|11"])
+def test_every_way_that_channels_write_a_bound_is_read(more, bound):
+    more.add("runtime", "1.2.3", "h_0")
+    more.add("holder", "1.0", constrains=[f"runtime {bound}"])
+    more.add("base", "1.0")
+    more.add("base", "2.0")
+    more.add("middle", "5", depends=["base >=2"])
+    for version, needs in {"1.0": ["base >=2"], "1.1": ["middle"], "1.2": ["runtime >=1"], "9.0": []}.items():
+        more.add("tool", version, depends=needs)
+    assert "tool=1.2" in adapted(file("python=3.10", "holder=1.0", "base=1.0", "tool=1.0"), "-c", more.url)[0]

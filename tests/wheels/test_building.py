@@ -118,6 +118,15 @@ def test_source_is_compiled_for_the_target_and_anew_for_each_environment(sources
         assert gpuenv("run", f"./{gpu}", "python", "-m", "gpuenv_kernels").out.strip() == capability
 
 
+def test_file_of_a_project_that_conda_has_is_not_passed_over_in_silence(sources, tmp_path):
+    info = "lib/python3.11/site-packages/gpuenv_untagged-0.0.0.dist-info"
+    metadata = "Metadata-Version: 2.1\nName: gpuenv-untagged\nVersion: 0.0.0\n"
+    channel = Channel(tmp_path / "channel")
+    channel.add("gpuenv-untagged", "3.3.0", files={f"{info}/METADATA": metadata, f"{info}/INSTALLER": "conda"})
+    source = file("python=3.11", "gpuenv-untagged", pip=[add_wheel(sources, "gpuenv_untagged", "4.0")])
+    assert "gpuenv-untagged" in gpuenv("create", source, "-c", channel.url, "-p", "./env", "--no-check", code=1).err
+
+
 @pytest.mark.parametrize("own", ["0+untagged.49.gdbede45.dirty", "0.0.0", "0.1.dev1+gdbede45", "3.3.0.post303"])
 def test_conda_package_that_misstates_its_version_is_taken_at_condas_word(sources, tmp_path, own):
     info = f"lib/python3.11/site-packages/gpuenv_untagged-{own}.dist-info"

@@ -100,14 +100,25 @@ def install_requirements(
             return
         elsewhere: list[str | Path] = [*for_python(plan.platform, python), "--target", site_packages]
         place: list[str | Path] = ["--python", environment.python] if activated else elsewhere
-        if misnumbered := [pin.partition("==")[0] for pin in kept if _MISNUMBERED.search(pin)]:
-            common += ["--excludes", listing(scratch, "misnumbered", misnumbered)]
+        if misnumbered := _misnumbered(kept, lines):
+            common += ["--overrides", listing(scratch, "misnumbered", misnumbered)]
         arguments = ["pip", *common, "-r", listing(scratch, "requirements", lines), *place, *as_pip(lines)]
 
         def run(more: Sequence[str | Path]) -> Outcome:
             return attempt(*uv_command(engine, [*arguments, *more]))
 
         _succeeded(install_patiently(run, scratch, kept, engine.offline), doing)
+
+
+def _misnumbered(installed: Sequence[str], lines: Sequence[str]) -> list[str]:
+    """The pins to take on trust. That would silence a line which asks for the project's extras, or gives its file."""
+    special = [canonicalize_name(line.partition("#")[0]) for line in lines if re.match(r"[^#]*[\[@/]", line)]
+    named = {
+        pin: re.compile(rf"(?<![\w-]){pin.partition('==')[0]}(\[| *@|-\d)")
+        for pin in installed
+        if _MISNUMBERED.search(pin)
+    }
+    return [pin for pin, name in named.items() if ".post" in pin or not any(map(name.search, special))]
 
 
 def for_python(platform: str, python: Version) -> list[str]:

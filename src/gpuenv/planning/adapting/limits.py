@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 
+from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
 from gpuenv.planning.adapting.bench import Bench, matches, runs_on
-from gpuenv.support.specs import Spec, version_matches
+from gpuenv.support.specs import Spec, parse_spec, version_matches
 
 
 class Limits:
@@ -59,8 +61,12 @@ class Limits:
 @cache
 def _bounds_in(specs: tuple[str, ...]) -> dict[str, str]:
     """Name -> versions. Virtual packages have no records, and brackets may hold a condition."""
-    words = (text.split() for text in specs if "[" not in text and not text.startswith("__"))
-    return {name: rest[0] for name, *rest in words if rest}
+    bounds = {}
+    for text in (text for text in specs if "[" not in text and not text.startswith("__")):
+        with suppress(InputError):
+            if (spec := parse_spec(text)).version:
+                bounds[spec.name] = spec.version
+    return bounds
 
 
 def _is_part(package: Package, bound: str) -> bool:

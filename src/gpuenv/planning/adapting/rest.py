@@ -35,7 +35,7 @@ from gpuenv.support.specs import parse_spec, spec_name, version_matches
 _PROGRAMS = ("ffmpeg", "git", "graphviz", "nodejs", "ninja", "cmake", "openmpi", "mpich", "cuda-nvcc", "opencv")
 _RETRIES = 3
 # Each is a slow solve, and most fail.
-_ROUNDS_OF_RETRIES, _RETRIES_AT_ONCE = 3, 2
+_MOST_FAILED_ROUNDS, _RETRIES_AT_ONCE = 2, 2
 
 
 class Rest:
@@ -187,7 +187,8 @@ class Rest:
     def _tightened(self, solution: Solution) -> Solution:
         """A loose entry may have landed far from its pin: try its closest versions again."""
         tried: set[tuple[Line, str]] = set()
-        for _ in range(_ROUNDS_OF_RETRIES):
+        failed_rounds = 0
+        while failed_rounds < _MOST_FAILED_ROUNDS:
             untried = (trial for trial in self._retries(solution) if trial not in tried)
             if self.bench.is_late or not (trials := list(islice(untried, _RETRIES_AT_ONCE))):
                 break
@@ -197,6 +198,8 @@ class Rest:
                 if not isinstance(outcome := self.bench.solve(self._problem({**self.texts, line: text})), Conflict):
                     self.texts[line], solution = text, outcome
                     break
+            else:
+                failed_rounds += 1
         return solution
 
     def _retries(self, solution: Solution) -> Iterator[tuple[Line, str]]:
