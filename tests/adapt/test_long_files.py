@@ -2,9 +2,9 @@
 
 import pytest
 
+from gpuenv.adapting.pip_yielding import Yielding
 from gpuenv.cli.main import run_command
-from gpuenv.engine.engine import Conflict, Engine, Problem
-from gpuenv.planning.adapting.pip_yielding import Yielding
+from gpuenv.engine.engine import Conflict, Engine, SolverInput
 from tests.adapt.helpers import adapted
 from tests.wheels.world import file
 
@@ -35,7 +35,7 @@ def test_pins_that_clash_in_pairs_cost_no_other_pin(more):
 
 def test_conflict_of_one_problem_answers_only_those_that_ask_all_of_it():
     def problem(*specs):
-        return Problem(("conda-forge",), "linux-64", specs=specs)
+        return SolverInput(("conda-forge",), "linux-64", specs=specs)
 
     with Engine() as engine:
         conflict = engine.solve(problem("python 3.6.*", "numpy", "jaxlib"))
@@ -50,7 +50,7 @@ def test_pins_that_are_loosened_for_want_of_time_stay_where_they_can(publish, mo
     publish("leaf", ["1.0"], ["1.1"])
     publish("other", ["1.0"], ["1.1"])
     source = file("python=3.10", pip=["app==1.0", "leaf==1.0", "other==1.0"])
-    monkeypatch.setattr("gpuenv.planning.adapting.pip_trial._BRISK_SECONDS", 0)
+    monkeypatch.setattr("gpuenv.adapting.pip_trial._BRISK_SECONDS", 0)
     loosen_all, calls = Yielding.loosen_all, []
     monkeypatch.setattr(Yielding, "loosen_all", lambda self: calls.append(loosen_all(self)))
     assert run_command(["adapt", str(source), "--gpu", "H100", "--driver", "575"]) == 0

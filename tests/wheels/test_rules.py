@@ -4,7 +4,7 @@ import pytest
 
 from gpuenv.engine.channels import ChannelOptions
 from gpuenv.engine.engine import Engine
-from gpuenv.planning.planner import Terms, make_plan
+from gpuenv.planning.planner import PlanOptions, make_plan
 from tests.support.cli import gpuenv
 from tests.wheels.world import file, pip_lines, plan, refusal, warning
 
@@ -106,7 +106,7 @@ def test_pypi_flag_takes_the_makers_wheels_and_plans_the_same_again(profile, gpu
     planned = plan(profile, gpu=gpu, driver=driver, pypi=True)
     assert (planned.pypi[0], {package.name for package in planned.packages}) == (line, {"python", "pip"})
     with Engine(ChannelOptions()) as engine:
-        again = make_plan(planned.profile, planned.machines, engine, Terms())
+        again = make_plan(planned.profile, planned.machines, engine, PlanOptions())
     assert (again.cuda, again.packages, again.setup) == (planned.cuda, planned.packages, planned.setup)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gpuenv.cli.options import add_channels, add_confirmation, add_output
-from gpuenv.cli.orders import channels_of
 from gpuenv.cli.outcome import add_proof_options, prove_and_report, require_consistent
 from gpuenv.cli.output import confirm, say, say_table, warn
 from gpuenv.cli.plan_report import describe_machine
 from gpuenv.cli.progress import showing_progress
+from gpuenv.cli.requests import channels_of
 from gpuenv.model.plan import Package, Plan
 from gpuenv.workflows.update import change
 

@@ -7,29 +7,29 @@ from dataclasses import replace
 
 from gpuenv.cli.environments import flagged_environment
 from gpuenv.cli.options import add_name_or_prefix, target_of
-from gpuenv.cli.orders import add_order, channels_of, order_of
+from gpuenv.cli.requests import add_request, channels_of, request_of
 from gpuenv.environment.locate import find_environment, is_environment, is_path
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
 from gpuenv.support.files import typed_path
-from gpuenv.workflows.plan import Order
+from gpuenv.workflows.plan import Request
 
 
 def add_subject(parser: ArgumentParser) -> None:
-    add_order(parser)
+    add_request(parser)
     add_name_or_prefix(parser)
 
 
-def subject_of(args: Namespace) -> tuple[Order, Environment | None]:
+def subject_of(args: Namespace) -> tuple[Request, Environment | None]:
     """A bare name is a SOURCE. An ENV is given by -n, -p or its path, or is the active one."""
     source, named = args.file or args.source, flagged_environment(args)
     if source and named:
         raise InputError("usage", f"both a SOURCE, {source}, and an environment, {named}, were given", "give one.")
     if source and not (is_path(source) and is_environment(typed_path(source))):
-        return order_of(args), None
+        return request_of(args), None
     if args.specs or args.pypi:
         message = "an environment is taken as it stands, so it takes no SPEC and no --pypi"
         raise InputError("usage", message, "change it first with `gpuenv install`.")
     environment = find_environment(source or named)
-    order = Order(environment.prefix, target=target_of(args), channels=channels_of(args))
-    return replace(order, allow_jit=args.allow_jit), environment
+    request = Request(environment.prefix, target=target_of(args), channels=channels_of(args))
+    return replace(request, allow_jit=args.allow_jit), environment

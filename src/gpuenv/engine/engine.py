@@ -32,7 +32,7 @@ _INDEX_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Problem:
+class SolverInput:
     """What the solver is asked. `virtual` maps __cuda and its kin to versions."""
 
     channels: tuple[str, ...]
@@ -45,7 +45,7 @@ class Problem:
     # Framework builds, as name=version=build, that must not be chosen.
     excluded: tuple[str, ...] = ()
 
-    def asks_all_of(self, other: Problem) -> bool:
+    def asks_all_of(self, other: SolverInput) -> bool:
         """Whether it has no solution if the other has none. A preferred package may be one that no channel has."""
         return (
             (self.channels, self.platform, self.virtual) == (other.channels, other.platform, other.virtual)
@@ -69,7 +69,7 @@ class Engine:
         self.offline = self.options.offline or not is_off(self.settings.offline)
         self.progress = progress
         self._answers: dict[object, Any] = {}
-        self._conflicts: dict[Problem, Conflict] = {}
+        self._conflicts: dict[SolverInput, Conflict] = {}
         self._child: subprocess.Popen[bytes] | None = None
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
 
@@ -114,7 +114,7 @@ class Engine:
     def names(self, channels: Sequence[str], platform: str) -> list[str]:
         return list(self._ask("names", tuple(channels), platform))
 
-    def solve(self, problem: Problem) -> tuple[Package, ...] | Conflict:
+    def solve(self, problem: SolverInput) -> tuple[Package, ...] | Conflict:
         """The packages in the order to install them."""
         known = (conflict for other, conflict in self._conflicts.items() if problem.asks_all_of(other))
         if conflict := next(known, None):
@@ -124,7 +124,7 @@ class Engine:
             self._conflicts[problem] = solved
         return solved
 
-    def solve_ahead(self, problems: Sequence[Problem]) -> None:
+    def solve_ahead(self, problems: Sequence[SolverInput]) -> None:
         """Side by side, so that `solve` has the answers at hand."""
         if new := [problem for problem in problems if ("solve", (problem,)) not in self._answers]:
             outcomes = self._call("solve_each", new, patience=_INDEX_SECONDS)

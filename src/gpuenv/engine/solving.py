@@ -15,7 +15,7 @@ import rattler
 from rattler import exceptions
 
 from gpuenv.engine.channels import locations, with_login
-from gpuenv.engine.engine import Conflict, Problem
+from gpuenv.engine.engine import Conflict, SolverInput
 from gpuenv.engine.records import to_package, to_record
 from gpuenv.engine.settings import Settings
 from gpuenv.model.finding import GpuenvError, InputError
@@ -61,7 +61,7 @@ class Solver:
                 for name in await self._gateway(platform).names(self._sources(channels), _subdirs(platform))
             ]
 
-    async def solve(self, problem: Problem) -> tuple[Package, ...] | Conflict:
+    async def solve(self, problem: SolverInput) -> tuple[Package, ...] | Conflict:
         preferred = [(p, with_login(p.url, problem.channels, self.settings)) for p in problem.preferred]
         try:
             with self._reading(problem.channels):
@@ -85,7 +85,7 @@ class Solver:
         in_order = rattler.PackageRecord.sort_topologically(list(records))
         return tuple(packages[record.name.normalized] for record in in_order)
 
-    async def solve_each(self, problems: Sequence[Problem]) -> list[tuple[Package, ...] | Conflict]:
+    async def solve_each(self, problems: Sequence[SolverInput]) -> list[tuple[Package, ...] | Conflict]:
         return await asyncio.gather(*map(self.solve, problems))
 
     def _sources(self, channels: Sequence[str]) -> list[rattler.Channel]:
@@ -152,7 +152,7 @@ def _host_packages() -> dict[str, rattler.GenericVirtualPackage]:
     return {package.name.normalized: package for package in detected}
 
 
-def _virtual_packages(problem: Problem) -> list[rattler.GenericVirtualPackage]:
+def _virtual_packages(problem: SolverInput) -> list[rattler.GenericVirtualPackage]:
     """The problem's own; for the OS and CPU, this machine's where it is of that platform, else a recent one's."""
     system, _, cpu = problem.platform.partition("-")
     usual = {"linux": {"__unix": "0", "__linux": "5.10", "__glibc": "2.28"}, "win": {"__win": "10"}}

@@ -10,8 +10,8 @@ from gpuenv.cuda.toolkits import LAST_ON_MACOS, cuda_of_driver, is_beyond_table,
 from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Gpu, Machine
 from gpuenv.model.version import Version
+from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.precheck import passes_precheck
-from gpuenv.planning.request import Request
 from gpuenv.planning.rules import Fit
 from gpuenv.support.wording import listed
 
@@ -26,14 +26,14 @@ class Assumed:
     notes: tuple[Finding, ...]
 
 
-def assumptions(request: Request, machines: tuple[Machine, ...]) -> Iterator[Assumed]:
+def assumptions(parsed: ParsedProfile, machines: tuple[Machine, ...]) -> Iterator[Assumed]:
     """The machines to plan for; where their GPUs are a guess, smaller and older sets follow to fall back on."""
-    machines = tuple(_trusting_new_driver(machine, request) for machine in machines)
+    machines = tuple(_trusting_new_driver(machine, parsed) for machine in machines)
     if all(_known_gpus(machine) for machine in machines):
         yield _assume(machines, ())
         return
     servable = [
-        [gpu for gpu in _gpus(names) if passes_precheck(request, Fit(_assume(machines, (gpu,)).machines))]
+        [gpu for gpu in _gpus(names) if passes_precheck(parsed, Fit(_assume(machines, (gpu,)).machines))]
         for names in (_USUAL_GPUS, _OLDER_GPUS)
     ]
     if not any(servable):
@@ -45,10 +45,10 @@ def assumptions(request: Request, machines: tuple[Machine, ...]) -> Iterator[Ass
         yield _assume(machines, tuple(older[skipped:]))
 
 
-def _trusting_new_driver(machine: Machine, request: Request) -> Machine:
+def _trusting_new_driver(machine: Machine, parsed: ParsedProfile) -> Machine:
     """The CUDA of a driver beyond the table is only a lower bound, so a pin above it is not refused."""
     if machine.driver and is_beyond_table(machine.driver) and machine.driver_cuda == toolkits()[-1].version:
-        return replace(machine, driver_cuda=max([toolkits()[-1].version, *request.named_toolkits]))
+        return replace(machine, driver_cuda=max([toolkits()[-1].version, *parsed.named_toolkits]))
     return machine
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gpuenv.model.finding import RefusalError
-from gpuenv.planning.request import Request
+from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.support.wording import listed
 
 # Packages that only one system has.
@@ -29,9 +29,9 @@ def system_name(platform: str) -> str:
     return _SYSTEM_NAMES[platform.split("-")[0]]
 
 
-def require_own_system(request: Request, platform: str) -> None:
+def require_own_system(parsed: ParsedProfile, platform: str) -> None:
     # An export pins everything; a bare name may be of a package that has a build for every system.
-    names = [*(s.name for s in request.specs if s.version), *(n.name for n in request.pip if n.name == "pywin32")]
+    names = [*(s.name for s in parsed.specs if s.version), *(n.name for n in parsed.pip if n.name == "pywin32")]
     if found := {name: own for name in names if (own := foreign_platform(name, platform))}:
         source = next(iter(found.values()))
         raise RefusalError(

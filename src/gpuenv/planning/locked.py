@@ -18,8 +18,8 @@ from gpuenv.model.version import Version
 from gpuenv.planning.additions import additions_for, setup_of
 from gpuenv.planning.builds import cuda_in_build_string, installed_toolkit, is_cuda_build
 from gpuenv.planning.obstacles import Obstacle, fix_of, gpus_of, toolkit_obstacle
+from gpuenv.planning.parsed_profile import ParsedProfile, Wish
 from gpuenv.planning.pins import gpu_pins
-from gpuenv.planning.request import Request, Wish
 from gpuenv.planning.rules import Fit, Leniency, build_reach, kernels_of, row_reach
 from gpuenv.planning.warnings import plan_warnings
 from gpuenv.stacks.definitions import Stack, stacks
@@ -74,8 +74,8 @@ def adopted(packages: Sequence[Package], machines: tuple[Machine, ...], channels
         pair for stack, p in on_gpu for pair in additions_for(stack, [Version(p.version)], plan.cuda, plan.platform)
     ]
     fit = Fit(machines, Leniency.JIT)
-    request = Request(profile, (), tuple(Wish(stack) for stack, _ in on_gpu), ())
-    pins = tuple(gpu_pins(request, fit, (), packages, plan.cuda)) if fit.capabilities and fit.driver_cuda else ()
+    parsed = ParsedProfile(profile, (), tuple(Wish(stack) for stack, _ in on_gpu), ())
+    pins = tuple(gpu_pins(parsed, fit, (), packages, plan.cuda)) if fit.capabilities and fit.driver_cuda else ()
     return replace(plan, pins=pins, setup=setup_of(chosen, profile))
 
 

@@ -22,10 +22,10 @@ from gpuenv.planning.additions import Chosen, added_limits, added_packages, addi
 from gpuenv.planning.assumptions import Assumed, assumptions
 from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.obstacles import describe_gpus
+from gpuenv.planning.parsed_profile import ParsedProfile, Wish, parse_entries
 from gpuenv.planning.pins import gpu_names
 from gpuenv.planning.precheck import precheck, require_platform
 from gpuenv.planning.releases import fitting_releases
-from gpuenv.planning.request import Request, Wish, read_request
 from gpuenv.planning.rules import Fit, Leniency, known_toolkits
 from gpuenv.profiles.selectors import for_platform, selects
 from gpuenv.stacks.definitions import Stack, stacks
@@ -39,48 +39,48 @@ def make_outline(
     profile: Profile, machines: tuple[Machine, ...], channels: Sequence[str] = (), allow_jit: bool = False
 ) -> Outline:
     """The user's .condarc is left out, since the result is for other people's machines."""
-    request = read_request(for_platform(profile, platform := machines[0].platform), platform)
+    parsed = parse_entries(for_platform(profile, platform := machines[0].platform), platform)
     names = channel_names(profile.channels, ChannelOptions(tuple(channels)), Settings())
-    names = tuple(dict.fromkeys((*names, *(spec.channel for spec in request.specs if spec.channel))))
-    specs = tuple(spec.text for spec in request.specs)
-    plain = Outline(request.profile, machines, "", names, specs, Needs(setup=setup_of((), request.profile)))
-    require_platform(request, plain.platform)
-    if not request.needs_gpu:
+    names = tuple(dict.fromkeys((*names, *(spec.channel for spec in parsed.specs if spec.channel))))
+    specs = tuple(spec.text for spec in parsed.specs)
+    plain = Outline(parsed.profile, machines, "", names, specs, Needs(setup=setup_of((), parsed.profile)))
+    require_platform(parsed, plain.platform)
+    if not parsed.needs_gpu:
         return plain
     most = Leniency.JIT if allow_jit else Leniency.UNCONFIRMED
-    if preferred := _preferred(request, plain.platform):
-        entries = (*request.profile.dependencies, *(Requirement(pin.spec) for pin in preferred))
+    if preferred := _preferred(parsed, plain.platform):
+        entries = (*parsed.profile.dependencies, *(Requirement(pin.spec) for pin in preferred))
         with suppress(RefusalError):
-            found = _for_machines(plain, read_request(replace(request.profile, dependencies=entries), platform), most)
+            found = _for_machines(plain, parse_entries(replace(parsed.profile, dependencies=entries), platform), most)
             return replace(found, needs=replace(found.needs, pins=(*found.needs.pins, *preferred)))
-    return _for_machines(plain, request, most)
+    return _for_machines(plain, parsed, most)
 
 
-def _preferred(request: Request, platform: str) -> list[Pin]:
+def _preferred(parsed: ParsedProfile, platform: str) -> list[Pin]:
     """A file cannot fall back as a plan does, so it takes the last and widest preference for each package."""
-    settled = {spec.name for spec in request.specs if spec.version}
-    offered = (each for wish in request.gpu_wishes for each in wish.stack.preferences)
+    settled = {spec.name for spec in parsed.specs if spec.version}
+    offered = (each for wish in parsed.gpu_wishes for each in wish.stack.preferences)
     last = {each.package: each for each in offered if selects(each.platform, platform) and not each.replaceable}
     return [Pin(each.spec, each.reason) for name, each in last.items() if name not in settled]
 
 
-def _for_machines(plain: Outline, request: Request, most: Leniency) -> Outline:
+def _for_machines(plain: Outline, parsed: ParsedProfile, most: Leniency) -> Outline:
     refusals = []
-    for assumed in assumptions(request, plain.machines):
+    for assumed in assumptions(parsed, plain.machines):
         try:
-            return _for_gpus(plain, request, assumed, most)
+            return _for_gpus(plain, parsed, assumed, most)
         except RefusalError as error:
             refusals.append(error)
     raise refusals[0]
 
 
-def _for_gpus(plain: Outline, request: Request, assumed: Assumed, most: Leniency) -> Outline:
-    precheck(request, Fit(assumed.machines, most))
+def _for_gpus(plain: Outline, parsed: ParsedProfile, assumed: Assumed, most: Leniency) -> Outline:
+    precheck(parsed, Fit(assumed.machines, most))
     for leniency in filter(lambda level: level <= most, Leniency):
-        rules = _Rules(request, Fit(assumed.machines, leniency), plain.channels)
+        rules = _Rules(parsed, Fit(assumed.machines, leniency), plain.channels)
         if rules.toolkits and all(map(rules.fit.library_versions, rules.libraries)):
             return replace(rules.applied_to(plain), warnings=assumed.notes)
-    titles = listed(wish.stack.title for wish in request.gpu_wishes)
+    titles = listed(wish.stack.title for wish in parsed.gpu_wishes)
     raise RefusalError(
         "gpu-arch-unsupported",
         f"no build of {titles} that gpuenv knows of fits both the profile and {describe_gpus(assumed.machines)}",
@@ -90,7 +90,7 @@ def _for_gpus(plain: Outline, request: Request, assumed: Assumed, most: Leniency
 
 @dataclass(frozen=True)
 class _Rules:
-    request: Request
+    parsed: ParsedProfile
     fit: Fit
     channels: tuple[str, ...]
 
@@ -99,9 +99,9 @@ class _Rules:
         """Those that every framework has a fitting build for, as far as the tables tell."""
         usable = [
             toolkit
-            for toolkit in self.fit.toolkits(self.request.named_toolkits)
-            if self.request.allows(toolkit)
-            and all(fitting_releases(wish, self.fit, [toolkit]) for wish in self.request.frameworks)
+            for toolkit in self.fit.toolkits(self.parsed.named_toolkits)
+            if self.parsed.allows(toolkit)
+            and all(fitting_releases(wish, self.fit, [toolkit]) for wish in self.parsed.frameworks)
         ]
         # Only a build that is tied to one toolkit is a reason to go above the driver.
         driver = self.fit.driver_cuda
@@ -111,12 +111,12 @@ class _Rules:
 
     @property
     def _has_cuda_builds(self) -> bool:
-        return any(wish.stack.has_cpu_builds for wish in self.request.frameworks)
+        return any(wish.stack.has_cpu_builds for wish in self.parsed.frameworks)
 
     @cached_property
     def libraries(self) -> list[Stack]:
         """Those asked for, and those that the frameworks with CUDA builds of their own all link."""
-        asked = [wish.stack for wish in self.request.gpu_wishes]
+        asked = [wish.stack for wish in self.parsed.gpu_wishes]
         known = (stack for stack in stacks().values() if stack.role == "library")
         return [stack for stack in known if stack in asked or (stack.always_used and self._has_cuda_builds)]
 
@@ -128,7 +128,7 @@ class _Rules:
             if all((stack, addition) in others for others in per_toolkit.values()) and not addition.wheel_files
         ]
         pins = [*self._framework_pins(), *self._toolkit_pins(), *self._library_pins()]
-        needs = _needs(pins, common, self.request.profile)
+        needs = _needs(pins, common, self.parsed.profile)
         pinned = {spec_name(pin.spec) for pin in needs.pins}
         drivers = listed(dict.fromkeys(machine.driver_text for machine in self.fit.machines))
         return replace(
@@ -138,12 +138,12 @@ class _Rules:
             specs=tuple(spec for spec in plain.specs if spec not in pinned),
             needs=needs,
             choices=self._choices({t: [a for a in found if a not in common] for t, found in per_toolkit.items()}),
-            stacks=tuple(wish.stack.name for wish in self.request.wishes),
+            stacks=tuple(wish.stack.name for wish in self.parsed.wishes),
         )
 
     def _additions(self, toolkit: Version) -> Chosen:
         chosen = []
-        for wish in self.request.gpu_wishes:
+        for wish in self.parsed.gpu_wishes:
             versions = [span.since for span in fitting_releases(wish, self.fit, [toolkit])]
             chosen += additions_for(wish.stack, versions or [None], toolkit, self.fit.machines[0].platform)
         return chosen
@@ -157,7 +157,7 @@ class _Rules:
         return tuple(choices) if any(extra.values()) else ()
 
     def _framework_pins(self) -> Iterator[Pin]:
-        for wish in self.request.frameworks:
+        for wish in self.parsed.frameworks:
             releases = fitting_releases(wish, self.fit, self.toolkits)
             span = Span(f"{releases[0].since or ''}..{releases[-1].before or ''}")
             versions = "" if any(spec.floor for spec in wish.specs) else span.version_spec.strip("*")
@@ -174,14 +174,14 @@ class _Rules:
             return ""
         if any(re.search(r"(^|/)(pytorch|defaults|main)", name) for name in self.channels):
             return "*cuda*"  # as in py3.9_cuda11.6_cudnn8_0
-        if any(spec.version for spec in self.request.cuda):
+        if any(spec.version for spec in self.parsed.cuda):
             return "cuda*"  # a build for 11.2 goes with a pin to 11.8
         first, last = self.toolkits[0], self.toolkits[-1]
         return f"cuda{first.digits if first == last else first.major if first.major == last.major else ''}*"
 
     def _toolkit_pins(self) -> Iterator[Pin]:
-        asked = [spec for spec in self.request.cuda if spec.name in toolkit_packages() and spec.version]
-        allowed = [t for t in known_toolkits(also=self.toolkits) if self.request.allows(t)]
+        asked = [spec for spec in self.parsed.cuda if spec.name in toolkit_packages() and spec.version]
+        allowed = [t for t in known_toolkits(also=self.toolkits) if self.parsed.allows(t)]
         if not asked or allowed != self.toolkits:
             reason = f"the toolkits that have code for {gpu_names(self.fit)} and that the driver loads"
             yield Pin(_toolkit_spec(self.toolkits), reason)

@@ -10,7 +10,7 @@ from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.obstacles import gpus_of
-from gpuenv.planning.request import Request
+from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.rules import Fit
 from gpuenv.stacks.definitions import Stack
 from gpuenv.support.wording import listed
@@ -23,10 +23,10 @@ def gpu_names(fit: Fit) -> str:
 
 
 def gpu_pins(
-    request: Request, fit: Fit, libraries: Sequence[Stack], packages: Sequence[Package], cuda: Version | None
+    parsed: ParsedProfile, fit: Fit, libraries: Sequence[Stack], packages: Sequence[Package], cuda: Version | None
 ) -> Iterator[Pin]:
     installed = {package.name: package for package in packages}
-    for wish in request.frameworks:
+    for wish in parsed.frameworks:
         package = installed[wish.stack.package]
         if wish.stack.has_cpu_builds and (token := _CUDA_TOKEN.search(package.build)):
             glob = f"{'*' if token.start() else ''}{token[0]}*"
@@ -34,15 +34,15 @@ def gpu_pins(
             yield Pin(f"{package.name}=*={glob}", reason)
     if cuda:
         for name in filter(installed.__contains__, toolkit_packages()):
-            yield Pin(f"{name}={cuda}", _toolkit_reason(request, fit, cuda))
+            yield Pin(f"{name}={cuda}", _toolkit_reason(parsed, fit, cuda))
     for stack in libraries:
         for name in filter(installed.__contains__, (stack.package, *stack.names)):
             yield _library_pin(stack, installed[name], fit)
 
 
-def _toolkit_reason(request: Request, fit: Fit, cuda: Version) -> str:
+def _toolkit_reason(parsed: ParsedProfile, fit: Fit, cuda: Version) -> str:
     driver = fit.driver_cuda
-    if asked := [spec.text for spec in request.cuda if spec.version]:
+    if asked := [spec.text for spec in parsed.cuda if spec.version]:
         return f"as asked ({listed(asked)}); it serves {gpu_names(fit)} on a driver for CUDA {driver}"
     if driver and cuda > driver:
         return f"the nearest toolkit that these builds take; a driver for CUDA {driver} loads its machine code"

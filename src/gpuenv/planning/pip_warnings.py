@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from gpuenv.cuda.code import Reach
 from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.planning.obstacles import gpus_of
+from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.pip_needs import indexes_of, parse_need
-from gpuenv.planning.request import Request
 from gpuenv.planning.rules import build_reach, is_newer_than_table
 from gpuenv.planning.wheel_choice import ADAPT
 from gpuenv.planning.wheel_setup import WheelSetup
@@ -21,12 +21,12 @@ from gpuenv.support.wording import listed
 _PROVE = "run `gpuenv check` on that machine before you rely on it."
 
 
-def missing_index(request: Request) -> RefusalError | None:
+def missing_index(parsed: ParsedProfile) -> RefusalError | None:
     """Builds such as +cu118 are only in their makers' index."""
     configured = " ".join(value for name, value in os.environ.items() if name.startswith(("PIP_", "UV_")))
-    for wish in request.wheels:
+    for wish in parsed.wheels:
         for need in wish.needs:
-            if need.tag and not need.direct and not indexes_of(request.profile) and need.tag not in configured:
+            if need.tag and not need.direct and not indexes_of(parsed.profile) and need.tag not in configured:
                 index = wish.wheels.index.format(tag=need.tag) or "the index that has it"
                 message = f"{need} is not on PyPI, and the file names no other index\n+{need.tag} needs {index}."
                 fix = f"add that under `pip:` as `--extra-index-url URL`, or {ADAPT}."
@@ -34,30 +34,30 @@ def missing_index(request: Request) -> RefusalError | None:
     return None
 
 
-def file_warnings(request: Request) -> Iterator[Finding]:
+def file_warnings(parsed: ParsedProfile) -> Iterator[Finding]:
     """Those that need no solving, and so also go with a refusal."""
-    yield from (error.finding for error in missing_paths(request.profile))
-    for wish in request.wheels:
+    yield from (error.finding for error in missing_paths(parsed.profile))
+    for wish in parsed.wheels:
         if wish.cpu:
             message = f"{wish} is a CPU build: it will not use the GPU, and its proof will fail\n{wish.cpu}"
             yield Finding("cpu-build", message, "ask for its CUDA build; on Windows, WSL2 counts as Linux.")
-    for stack in strays(request):
+    for stack in strays(parsed):
         message = f"from PyPI, {stack.title} has nothing to reach a GPU with, and the file adds nothing"
         yield Finding("cpu-build", message, f"move {stack.package} to the conda list.")
 
 
-def strays(request: Request) -> list[Stack]:
+def strays(parsed: ParsedProfile) -> list[Stack]:
     """Frameworks under `pip:` that have no CUDA wheels, in a file that has nothing else for a GPU."""
-    return [] if request.needs_gpu or request.wishes or request.wheels else without_cuda_wheels(request)
+    return [] if parsed.needs_gpu or parsed.wishes or parsed.wheels else without_cuda_wheels(parsed)
 
 
-def without_cuda_wheels(request: Request) -> list[Stack]:
-    named = {need.name for need in request.pip if not need.direct}
+def without_cuda_wheels(parsed: ParsedProfile) -> list[Stack]:
+    named = {need.name for need in parsed.pip if not need.direct}
     return [s for s in stacks().values() if s.role == "framework" and s.name not in wheels() and s.package in named]
 
 
-def unknown_stack(request: Request) -> Iterator[Finding]:
-    entries = (entry for entry in request.profile.pip if option_of(entry.text)[0] in ("", "-e", "-r"))
+def unknown_stack(parsed: ParsedProfile) -> Iterator[Finding]:
+    entries = (entry for entry in parsed.profile.pip if option_of(entry.text)[0] in ("", "-e", "-r"))
     if opaque := [f"`{entry.text}`" for entry in entries if not (need := parse_need(entry)) or need.direct]:
         message = f"the GPU stack cannot be checked from this file: pip alone knows what {listed(opaque)} installs"
         yield Finding("gpu-stack-unknown", message, "list the framework in the file; `gpuenv check` tests what came.")
@@ -73,7 +73,7 @@ def wheel_warnings(setup: WheelSetup) -> Iterator[Finding]:
             if build_reach(stack, choice.version, cuda, capability) == Reach.JIT:
                 message = f"{choice.wish} reaches {gpu} only through PTX: its first start can take many minutes"
                 yield Finding("jit-only", message, _PROVE)
-        for spec in () if setup.request.named_toolkits else setup.request.open_cuda_parts:
+        for spec in () if setup.parsed.named_toolkits else setup.parsed.open_cuda_parts:
             yield Finding(
                 "cuda-version-mismatch",
                 f"{spec} may resolve to CUDA {cuda.major + 1}, while {choice.wish} is for CUDA {cuda.major}\n"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from gpuenv.engine.channels import channel_names
-from gpuenv.engine.engine import Conflict, Engine, Problem
+from gpuenv.engine.engine import Conflict, Engine, SolverInput
 from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
@@ -14,6 +14,7 @@ from gpuenv.model.version import Version
 from gpuenv.planning.additions import added_limits, added_packages, additions_for, setup_of
 from gpuenv.planning.assumptions import Assumed, assumptions
 from gpuenv.planning.builds import installed_toolkit
+from gpuenv.planning.parsed_profile import ParsedProfile, from_wheels, parse_entries
 from gpuenv.planning.pins import gpu_pins
 from gpuenv.planning.pip_needs import PipNeed, needs_of
 from gpuenv.planning.pip_warnings import file_warnings, missing_index, unknown_stack, wheel_warnings
@@ -21,7 +22,6 @@ from gpuenv.planning.precheck import passes_precheck, precheck, require_platform
 from gpuenv.planning.preferences import with_preferences
 from gpuenv.planning.refusals import missing_package, refusal, unsatisfiable
 from gpuenv.planning.remedies import with_remedies
-from gpuenv.planning.request import Request, from_wheels, read_request
 from gpuenv.planning.rules import Fit, Leniency
 from gpuenv.planning.search import Search, Solution
 from gpuenv.planning.steering import clash, unmet_pins
@@ -36,7 +36,7 @@ _WHEELS_MAY_LIFT = ("gpu-arch-unsupported", "driver-too-old", "cpu-build")
 
 
 @dataclass(frozen=True)
-class Terms:
+class PlanOptions:
     """How to plan, beyond the profile and the machines."""
 
     allow_jit: bool = False
@@ -51,106 +51,106 @@ class Terms:
     explain: bool = True
 
 
-def make_plan(profile: Profile, machines: tuple[Machine, ...], engine: Engine, terms: Terms) -> Plan:
+def make_plan(profile: Profile, machines: tuple[Machine, ...], engine: Engine, options: PlanOptions) -> Plan:
     platform = machines[0].platform
-    request = read_request(for_platform(profile, platform), platform)
-    request = from_wheels(request, platform) if terms.pypi else request
+    parsed = parse_entries(for_platform(profile, platform), platform)
+    parsed = from_wheels(parsed, platform) if options.pypi else parsed
     try:
-        return _steered(request, _Planner(engine, machines, terms))
+        return _steered(parsed, _Planner(engine, machines, options))
     except RefusalError as error:
-        raise _with_notes(error, tuple(file_warnings(request))) from None
+        raise _with_notes(error, tuple(file_warnings(parsed))) from None
 
 
-def _steered(request: Request, planner: _Planner) -> Plan:
+def _steered(parsed: ParsedProfile, planner: _Planner) -> Plan:
     """Plan again until conda's packages meet the pip lines that name them."""
-    plan, terms = planner.whole(request), planner.terms
+    plan, options = planner.whole(parsed), planner.options
     steering: dict[str, PipNeed] = {}
     while plan.pypi and (python := plan.package("python")):
         needs = needs_of(
             tuple(map(Requirement, plan.pypi[len(plan.profile.pip) :])), plan.platform, Version(python.version)
         )
-        if not (unmet := unmet_pins((*needs, *request.pip, *request.pip_constraints), plan.packages)):
+        if not (unmet := unmet_pins((*needs, *parsed.pip, *parsed.pip_constraints), plan.packages)):
             break
         if unmet.keys() <= steering.keys():
             raise clash(unmet.values())
         steering |= unmet
         try:
             plan = replace(
-                planner, terms=replace(terms, constraints=(*terms.constraints, *steering), explain=False)
-            ).whole(request)
+                planner, options=replace(options, constraints=(*options.constraints, *steering), explain=False)
+            ).whole(parsed)
         except RefusalError:
             raise clash(steering.values()) from None
     return plan
 
 
-def problem_for(request: Request, machines: tuple[Machine, ...], engine: Engine) -> Problem:
-    return _Planner(engine, machines, Terms())._problem(request, machines)
+def problem_for(parsed: ParsedProfile, machines: tuple[Machine, ...], engine: Engine) -> SolverInput:
+    return _Planner(engine, machines, PlanOptions())._problem(parsed, machines)
 
 
 @dataclass(frozen=True)
 class _Planner:
     engine: Engine
     machines: tuple[Machine, ...]
-    terms: Terms
+    options: PlanOptions
 
-    def whole(self, request: Request) -> Plan:
-        if missing := missing_index(request):
+    def whole(self, parsed: ParsedProfile) -> Plan:
+        if missing := missing_index(parsed):
             raise missing
-        plan = with_preferences(request, self.machines[0].platform, self._solved)
-        unknown = () if plan.cuda or request.wishes or request.wheels else unknown_stack(request)
-        return replace(plan, warnings=(*plan.warnings, *file_warnings(request), *unknown))
+        plan = with_preferences(parsed, self.machines[0].platform, self._solved)
+        unknown = () if plan.cuda or parsed.wishes or parsed.wheels else unknown_stack(parsed)
+        return replace(plan, warnings=(*plan.warnings, *file_warnings(parsed), *unknown))
 
-    def _solved(self, request: Request) -> Plan:
-        plan = self.for_gpus(request) if request.needs_gpu or request.gpu_wheels else self.without_rules(request)
-        return self.with_dependencies_on_gpu(request, plan)
+    def _solved(self, parsed: ParsedProfile) -> Plan:
+        plan = self.for_gpus(parsed) if parsed.needs_gpu or parsed.gpu_wheels else self.without_rules(parsed)
+        return self.with_dependencies_on_gpu(parsed, plan)
 
-    def for_gpus(self, request: Request) -> Plan:
+    def for_gpus(self, parsed: ParsedProfile) -> Plan:
         refusals = []
-        for assumed in assumptions(request, self.machines):
+        for assumed in assumptions(parsed, self.machines):
             try:
-                return self._search(request, assumed)
+                return self._search(parsed, assumed)
             except RefusalError as error:
-                advised = with_remedies(self._with_honest_offer(error, request, assumed), request, assumed.machines)
+                advised = with_remedies(self._with_honest_offer(error, parsed, assumed), parsed, assumed.machines)
                 beside_the_point = advised.finding.cause == "platform-unsupported"
                 refusals.append(advised if beside_the_point else _with_notes(advised, assumed.notes))
         raise refusals[0]
 
-    def _with_honest_offer(self, error: RefusalError, request: Request, assumed: Assumed) -> RefusalError:
+    def _with_honest_offer(self, error: RefusalError, parsed: ParsedProfile, assumed: Assumed) -> RefusalError:
         """--pypi is offered where the wheels would fit, and only there."""
-        found, moved = error.finding, from_wheels(request, self.machines[0].platform)
-        offer = next(filter(None, (wish.stack.from_pypi for wish in request.frameworks)), "")
+        found, moved = error.finding, from_wheels(parsed, self.machines[0].platform)
+        offer = next(filter(None, (wish.stack.from_pypi for wish in parsed.frameworks)), "")
         remedies = [remedy for remedy in found.fix.removesuffix(".").split(", or ") if remedy != offer]
-        fit = Fit(assumed.machines, Leniency.JIT if self.terms.allow_jit else Leniency.UNCONFIRMED)
+        fit = Fit(assumed.machines, Leniency.JIT if self.options.allow_jit else Leniency.UNCONFIRMED)
         blocked_by_framework = offer and (offer in found.fix or found.cause in _WHEELS_MAY_LIFT)
-        if blocked_by_framework and not self.terms.constraints and passes_precheck(moved, fit):
+        if blocked_by_framework and not self.options.constraints and passes_precheck(moved, fit):
             remedies.append(offer)
         return RefusalError(found.cause, found.message, ", or ".join(remedies) + ".", found.evidence)
 
-    def without_rules(self, request: Request) -> Plan:
+    def without_rules(self, parsed: ParsedProfile) -> Plan:
         """For a profile that names nothing that uses a GPU."""
-        require_platform(request, self.machines[0].platform)
-        specs = tuple(spec.text for spec in request.specs)
-        problem = replace(self._problem(request, self.machines), specs=specs)
+        require_platform(parsed, self.machines[0].platform)
+        specs = tuple(spec.text for spec in parsed.specs)
+        problem = replace(self._problem(parsed, self.machines), specs=specs)
         outcome = self.engine.solve(problem) if specs else ()
         if isinstance(outcome, Conflict) and "__cuda" in outcome.text:
-            return self.for_gpus(request)
+            return self.for_gpus(parsed)
         if isinstance(outcome, Conflict):
-            raise missing_package(self.engine, problem, request) or unsatisfiable(
+            raise missing_package(self.engine, problem, parsed) or unsatisfiable(
                 outcome,
                 "the packages asked for cannot be installed together",
                 "loosen or remove one of their pins.",
             )
-        return self._plan(WheelSetup(request, Fit(self.machines), ()), problem, outcome, [], ())
+        return self._plan(WheelSetup(parsed, Fit(self.machines), ()), problem, outcome, [], ())
 
-    def with_dependencies_on_gpu(self, request: Request, plan: Plan) -> Plan:
+    def with_dependencies_on_gpu(self, parsed: ParsedProfile, plan: Plan) -> Plan:
         """A framework or toolkit that came in as a dependency is held to the rules too."""
-        asked = {wish.stack.name for wish in request.wishes}
+        asked = {wish.stack.name for wish in parsed.wishes}
         frameworks = (stack for stack in stacks().values() if stack.role == "framework" and stack.name not in asked)
         implied = [stack for stack in frameworks if plan.package(stack.package) and not stack.only_when_asked]
-        if not implied and (request.needs_gpu or request.gpu_wheels or not plan.cuda):
+        if not implied and (parsed.needs_gpu or parsed.gpu_wheels or not plan.cuda):
             return plan
         try:
-            return self.for_gpus(request.also_wanting(implied))
+            return self.for_gpus(parsed.also_wanting(implied))
         except RefusalError as error:
             found = error.finding
             facts = [f"{stack.title} comes in as a dependency." for stack in implied]
@@ -158,72 +158,72 @@ class _Planner:
             fix = f"{found.fix} To accept the CPU, add {' '.join(on_cpu)}." if on_cpu else found.fix
             raise RefusalError(found.cause, "\n".join([found.message, *facts]), fix, found.evidence) from None
 
-    def _search(self, request: Request, assumed: Assumed) -> Plan:
-        most = Leniency.JIT if self.terms.allow_jit else Leniency.UNCONFIRMED
-        precheck(request, Fit(assumed.machines, most))
-        problem = self._problem(request, assumed.machines)
+    def _search(self, parsed: ParsedProfile, assumed: Assumed) -> Plan:
+        most = Leniency.JIT if self.options.allow_jit else Leniency.UNCONFIRMED
+        precheck(parsed, Fit(assumed.machines, most))
+        problem = self._problem(parsed, assumed.machines)
         for leniency in filter(lambda level: level <= most, Leniency):
             fit = Fit(assumed.machines, leniency)
-            if leniency < most and not all(could_serve(wish, request, fit) for wish in request.gpu_wheels):
+            if leniency < most and not all(could_serve(wish, parsed, fit) for wish in parsed.gpu_wheels):
                 continue
-            wheels = WheelSetup(request, fit, choose_wheels(request, fit))
-            search = Search(self.engine, problem, wheels.conda_request, fit)
+            wheels = WheelSetup(parsed, fit, choose_wheels(parsed, fit))
+            search = Search(self.engine, problem, wheels.conda_part, fit)
             if solution := search.run():
                 return self._plan(wheels, problem, solution, search.libraries(), assumed.notes)
         raise (
             refusal(search)
-            if self.terms.explain
+            if self.options.explain
             else unsatisfiable(search.conflict, "nothing fits", "loosen the pins.")
         )
 
-    def _problem(self, request: Request, machines: tuple[Machine, ...]) -> Problem:
+    def _problem(self, parsed: ParsedProfile, machines: tuple[Machine, ...]) -> SolverInput:
         fit = Fit(machines)
         virtual = {
             "__cuda": fit.driver_cuda,
             "__cuda_arch": min(fit.capabilities, default=None),
             "__glibc": min(filter(None, (machine.glibc for machine in machines)), default=None),
         }
-        named = [spec.channel.removesuffix(f"/{machines[0].platform}") for spec in request.specs if spec.channel]
-        channels = channel_names(request.profile.channels, self.engine.options, self.engine.settings)
-        frameworks = {wish.stack.package for wish in request.frameworks}
-        others = [f"{p.name} !={p.version}" for p in self.terms.excluded if p.name not in frameworks]
-        return Problem(
+        named = [spec.channel.removesuffix(f"/{machines[0].platform}") for spec in parsed.specs if spec.channel]
+        channels = channel_names(parsed.profile.channels, self.engine.options, self.engine.settings)
+        frameworks = {wish.stack.package for wish in parsed.frameworks}
+        others = [f"{p.name} !={p.version}" for p in self.options.excluded if p.name not in frameworks]
+        return SolverInput(
             channels=tuple(dict.fromkeys((*channels, *named))),
             platform=machines[0].platform,
             virtual=tuple((name, str(version)) for name, version in virtual.items() if version),
-            constraints=(*self.terms.constraints, *others),
-            preferred=self.terms.preferred,
-            excluded=tuple(map(str, self.terms.excluded)),
+            constraints=(*self.options.constraints, *others),
+            preferred=self.options.preferred,
+            excluded=tuple(map(str, self.options.excluded)),
         )
 
     def _plan(
         self,
         wheels: WheelSetup,
-        problem: Problem,
+        problem: SolverInput,
         packages: Solution,
         libraries: list[Stack],
         notes: tuple[Finding, ...],
     ) -> Plan:
-        request, fit, cuda = wheels.request, wheels.fit, installed_toolkit(packages)
+        parsed, fit, cuda = wheels.parsed, wheels.fit, installed_toolkit(packages)
         versions = {package.name: package.version for package in packages}
         chosen = []
-        for stack in (wish.stack for wish in request.gpu_wishes):
+        for stack in (wish.stack for wish in parsed.gpu_wishes):
             version = Version(versions[stack.package]) if stack.package in versions else None
             chosen += additions_for(stack, [version], cuda, problem.platform)
         added = added_packages(chosen)
         limits = [pin for pin in added_limits(chosen) if spec_name(pin.spec) in versions]
-        pins = gpu_pins(request, fit, libraries, packages, cuda) if fit.capabilities else ()
+        pins = gpu_pins(parsed, fit, libraries, packages, cuda) if fit.capabilities else ()
         plan = Plan(
             profile=wheels.profile,
             machines=fit.machines,
-            cuda=cuda if request.frameworks else wheels.cuda or cuda,
+            cuda=cuda if parsed.frameworks else wheels.cuda or cuda,
             packages=packages,
-            specs=(*(spec.text for spec in wheels.conda_request.specs), *(pin.spec for pin in added)),
+            specs=(*(spec.text for spec in wheels.conda_part.specs), *(pin.spec for pin in added)),
             pins=(*pins, *added, *limits, *wheels.conda_pins),
             pypi=(*(line.text for line in wheels.profile.pip), *(f"{p.spec}  # {p.reason}" for p in wheels.pip_pins)),
-            setup=setup_of([*chosen, *wheels.additions], request.profile),
+            setup=setup_of([*chosen, *wheels.additions], parsed.profile),
             channels=problem.channels,
-            allow_jit=self.terms.allow_jit,
+            allow_jit=self.options.allow_jit,
         )
         warnings = (*notes, *plan_warnings(plan, libraries), *wheel_warnings(wheels))
         return replace(plan, warnings=tuple(dict.fromkeys(warnings)))

@@ -17,47 +17,47 @@ from gpuenv.planning.obstacles import (
     toolkit_needs,
     toolkit_obstacle,
 )
-from gpuenv.planning.request import Request, Wish
+from gpuenv.planning.parsed_profile import ParsedProfile, Wish
 from gpuenv.planning.rules import Fit, known_toolkits, row_reach
 from gpuenv.planning.wheel_choice import ADAPT, choose_wheels
 from gpuenv.profiles.selectors import selects
 from gpuenv.support.wording import listed
 
 
-def precheck(request: Request, fit: Fit) -> None:
+def precheck(parsed: ParsedProfile, fit: Fit) -> None:
     """Raise RefusalError where nothing in any channel could fit."""
-    require_platform(request, fit.machines[0].platform)
-    if not request.needs_gpu and not request.gpu_wheels:
+    require_platform(parsed, fit.machines[0].platform)
+    if not parsed.needs_gpu and not parsed.gpu_wheels:
         return
     for machine in fit.machines:
         _require_driver_for_gpus(machine)
     _require_shared_toolkit(fit)
-    _require_pinned_toolkit(request, fit)
-    for wish in request.gpu_wishes:
+    _require_pinned_toolkit(parsed, fit)
+    for wish in parsed.gpu_wishes:
         _require_no_gap(wish, fit.machines[0].platform)
         if wish.stack.role == "library":
             _require_library(wish, fit)
-        elif not any(spec.version for spec in request.cuda):
+        elif not any(spec.version for spec in parsed.cuda):
             _require_framework(wish, fit)
-    choose_wheels(request, fit)
+    choose_wheels(parsed, fit)
 
 
-def passes_precheck(request: Request, fit: Fit) -> bool:
+def passes_precheck(parsed: ParsedProfile, fit: Fit) -> bool:
     try:
-        precheck(request, fit)
+        precheck(parsed, fit)
     except RefusalError:
         return False
     return True
 
 
-def require_platform(request: Request, platform: str) -> None:
-    if (platforms := request.profile.platforms) and platform not in platforms:
+def require_platform(parsed: ParsedProfile, platform: str) -> None:
+    if (platforms := parsed.profile.platforms) and platform not in platforms:
         raise RefusalError(
             "platform-unsupported",
-            f"{request.profile.name or 'the profile'} is for {listed(platforms)}, not for {platform}",
+            f"{parsed.profile.name or 'the profile'} is for {listed(platforms)}, not for {platform}",
             f"pass --platform {platforms[0]}, or add {platform} to its `platforms`.",
         )
-    require_own_system(request, platform)
+    require_own_system(parsed, platform)
 
 
 def _require_driver_for_gpus(machine: Machine) -> None:
@@ -109,10 +109,10 @@ def _toolkit_range(name: str, fit: Fit) -> str:
     return f"{name}, on {fit.machines[0].driver_text}, runs {span}."
 
 
-def _require_pinned_toolkit(request: Request, fit: Fit) -> None:
-    named = request.named_toolkits
-    pinned = [toolkit for toolkit in known_toolkits(fit.machines, named) if request.allows(toolkit)]
-    pins = listed(spec for spec in request.cuda if spec.version)
+def _require_pinned_toolkit(parsed: ParsedProfile, fit: Fit) -> None:
+    named = parsed.named_toolkits
+    pinned = [toolkit for toolkit in known_toolkits(fit.machines, named) if parsed.allows(toolkit)]
+    pins = listed(spec for spec in parsed.cuda if spec.version)
     if not pinned:
         message = f"no CUDA release matches {pins}"
         raise RefusalError("unsatisfiable", message, "keep one CUDA pin, with a version that exists.")

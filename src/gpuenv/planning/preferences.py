@@ -10,18 +10,18 @@ from gpuenv.model.finding import Finding, InputError, RefusalError
 from gpuenv.model.plan import Pin, Plan
 from gpuenv.model.profile import Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.request import Request, read_request
+from gpuenv.planning.parsed_profile import ParsedProfile, parse_entries
 from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import Preference
 from gpuenv.support.specs import parse_spec
 
 
-def with_preferences(request: Request, platform: str, solve: Callable[[Request], Plan]) -> Plan:
-    offered = (preference for wish in request.gpu_wishes for preference in wish.stack.preferences)
+def with_preferences(parsed: ParsedProfile, platform: str, solve: Callable[[ParsedProfile], Plan]) -> Plan:
+    offered = (preference for wish in parsed.gpu_wishes for preference in wish.stack.preferences)
     preferences = [preference for preference in offered if selects(preference.platform, platform)]
     if not preferences:
-        return solve(request)
-    plan = _first_plan(request, platform, preferences, solve)
+        return solve(parsed)
+    plan = _first_plan(parsed, platform, preferences, solve)
     met = [preference for preference in preferences if _holds(plan, preference)]
     missed = [_warning(plan, each) for each in preferences if each not in met and each.otherwise]
     pins = (Pin(preference.spec, preference.reason) for preference in met)
@@ -29,22 +29,22 @@ def with_preferences(request: Request, platform: str, solve: Callable[[Request],
 
 
 def _first_plan(
-    request: Request, platform: str, preferences: Sequence[Preference], solve: Callable[[Request], Plan]
+    parsed: ParsedProfile, platform: str, preferences: Sequence[Preference], solve: Callable[[ParsedProfile], Plan]
 ) -> Plan:
     """They are given up in their order."""
-    own = request.profile.dependencies
+    own = parsed.profile.dependencies
     for start in range(len(preferences)):
         with suppress(RefusalError, InputError):
             return solve(
-                _asking_for(request, platform, [*own, *(Requirement(each.spec) for each in preferences[start:])])
+                _asking_for(parsed, platform, [*own, *(Requirement(each.spec) for each in preferences[start:])])
             )
-    return solve(_asking_for(request, platform, [entry for entry in own if not _is_replaceable(entry, preferences)]))
+    return solve(_asking_for(parsed, platform, [entry for entry in own if not _is_replaceable(entry, preferences)]))
 
 
-def _asking_for(request: Request, platform: str, entries: Sequence[Requirement]) -> Request:
+def _asking_for(parsed: ParsedProfile, platform: str, entries: Sequence[Requirement]) -> ParsedProfile:
     """The plan keeps the profile as it was, so that an update tries again."""
-    changed = read_request(replace(request.profile, dependencies=tuple(entries)), platform)
-    return replace(changed, profile=request.profile)
+    changed = parse_entries(replace(parsed.profile, dependencies=tuple(entries)), platform)
+    return replace(changed, profile=parsed.profile)
 
 
 def _is_replaceable(entry: Requirement, preferences: Sequence[Preference]) -> bool:

@@ -6,13 +6,13 @@ import re
 from dataclasses import replace
 
 from gpuenv.cuda.code import Reach
-from gpuenv.engine.engine import Conflict, Engine, Problem
+from gpuenv.engine.engine import Conflict, Engine, SolverInput
 from gpuenv.model.finding import GpuenvError, InputError, RefusalError
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
 from gpuenv.planning.builds import cuda_in_build_string, installed_toolkit, is_cuda_build, toolkits_of
 from gpuenv.planning.obstacles import Obstacle, describe_gpus, fix_of, gpus_of, toolkit_obstacle
-from gpuenv.planning.request import Request, Wish
+from gpuenv.planning.parsed_profile import ParsedProfile, Wish
 from gpuenv.planning.rules import build_reach, kernels_of, known_toolkits
 from gpuenv.planning.search import Search
 from gpuenv.profiles.selectors import selects
@@ -28,29 +28,29 @@ _SPECS_TRIED_WITHOUT = 12
 
 
 def refusal(search: Search) -> GpuenvError:
-    for wish in search.request.frameworks:
+    for wish in search.parsed.frameworks:
         if not search.field[wish.stack.name]:
             return _no_fitting_build(search, wish)
     return (
-        missing_package(search.engine, search.problem, search.request)
+        missing_package(search.engine, search.problem, search.parsed)
         or _blocking_library(search)
         or _blocking_spec(search)
     )
 
 
-def _where(problem: Problem) -> str:
+def _where(problem: SolverInput) -> str:
     return listed(problem.channels, "or")
 
 
-def missing_package(engine: Engine, problem: Problem, request: Request) -> GpuenvError | None:
-    for spec in request.specs:
+def missing_package(engine: Engine, problem: SolverInput, parsed: ParsedProfile) -> GpuenvError | None:
+    for spec in parsed.specs:
         if engine.search(problem.channels, problem.platform, spec.text):
             continue
         message = f"{_where(problem)} has no {spec} for {problem.platform}"
         if found := engine.search(problem.channels, problem.platform, spec.name):
             fix = f"its newest versions there are {_newest_versions(found)}; `gpuenv adapt FILE` picks the closest"
             return RefusalError("package-not-found", message, fix_of(fix, _from_archive(spec.name)))
-        if spec in request.cuda or any(spec.name in stack.conda_names for stack in stacks().values()):
+        if spec in parsed.cuda or any(spec.name in stack.conda_names for stack in stacks().values()):
             fix = fix_of(_OTHER_CHANNEL, "let `gpuenv adapt FILE` translate it", _from_archive(spec.name))
             return RefusalError("package-not-found", message, fix)
         guess = did_you_mean(spec.name, engine.names(problem.channels, problem.platform))
@@ -119,13 +119,13 @@ def _obstacle(search: Search, stack: Stack, package: Package) -> tuple[Version, 
             fact = f"It has no machine code for {gpu}, only for sm_{', '.join(row.sass.split())}."
             remedy = "pass --allow-jit to try its PTX" if found == Reach.JIT else ""
             return toolkit, Obstacle("gpu-arch-unsupported", fact, remedy)
-    pins = listed(spec for spec in search.request.cuda if spec.version)
+    pins = listed(spec for spec in search.parsed.cuda if spec.version)
     return toolkit, Obstacle("unsatisfiable", f"None goes with {pins}.", "remove that pin")
 
 
 def _blocking_library(search: Search) -> RefusalError | None:
     for stack in search.libraries():
-        unbound = Search(search.engine, search.problem, search.request, search.fit, unbound=stack.name)
+        unbound = Search(search.engine, search.problem, search.parsed, search.fit, unbound=stack.name)
         found = next((p for p in unbound.run() or () if p.name in (stack.package, *stack.names)), None)
         if found:
             gpus, fitting = describe_gpus(search.fit.machines), search.fit.library_spec(stack)
@@ -144,17 +144,17 @@ def _blocking_library(search: Search) -> RefusalError | None:
 
 
 def _blocking_spec(search: Search) -> RefusalError:
-    request = search.request
-    titles = listed(wish.stack.title for wish in request.gpu_wishes) or "CUDA"
+    parsed = search.parsed
+    titles = listed(wish.stack.title for wish in parsed.gpu_wishes) or "CUDA"
     gpus = describe_gpus(search.fit.machines)
 
     def solves_without(spec: Spec) -> bool:
-        others = replace(request, specs=tuple(other for other in request.specs if other != spec))
+        others = replace(parsed, specs=tuple(other for other in parsed.specs if other != spec))
         trial = Search(search.engine, search.problem, others, search.fit)
         return trial.solvable(trial.field)
 
-    frameworks = {wish.stack.package for wish in request.frameworks}
-    suspects = sorted((s for s in request.specs if s.name not in frameworks), key=lambda s: s.version is None)
+    frameworks = {wish.stack.package for wish in parsed.frameworks}
+    suspects = sorted((s for s in parsed.specs if s.name not in frameworks), key=lambda s: s.version is None)
     if culprit := next(filter(solves_without, suspects[:_SPECS_TRIED_WITHOUT]), None):
         headline = f"{culprit} goes with no {titles} build in {_where(search.problem)} that runs on {gpus}"
         return unsatisfiable(search.conflict, headline, f"loosen or remove {culprit.text}, or run `gpuenv adapt FILE`.")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gpuenv.cuda.toolkits import FIRST_MINOR_COMPATIBLE
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.planning.request import Wish
+from gpuenv.planning.parsed_profile import Wish
 from gpuenv.planning.rules import Fit
 from gpuenv.profiles.selectors import selects
 

@@ -9,7 +9,7 @@ from gpuenv.model.finding import RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.version import Version
 from gpuenv.planning.obstacles import describe_gpus, fix_of
-from gpuenv.planning.request import Request
+from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.rules import Fit, Leniency
 from gpuenv.stacks.definitions import stacks
 
@@ -17,7 +17,7 @@ _OLDEST_PACKAGED = Version("9.2")
 _MACOS = f"On macOS, CUDA ended at {LAST_ON_MACOS}, on 10.13, and conda-forge has no toolkit for it."
 
 
-def with_remedies(error: RefusalError, request: Request, machines: tuple[Machine, ...]) -> RefusalError:
+def with_remedies(error: RefusalError, parsed: ParsedProfile, machines: tuple[Machine, ...]) -> RefusalError:
     found, fit = error.finding, Fit(machines, Leniency.UNCONFIRMED)
     usable, platform = fit.toolkits(), machines[0].platform
     if platform == "osx-64" and not usable:
@@ -26,7 +26,7 @@ def with_remedies(error: RefusalError, request: Request, machines: tuple[Machine
     if usable and (platform == "osx-64" or usable[-1] < _OLDEST_PACKAGED):
         return _without_packages(error, fit, usable[-1])
     # A framework that has ended gains nothing from another channel, from other versions or from PTX.
-    ended = [wish.stack for wish in request.frameworks if wish.stack.newest_cuda(None)]
+    ended = [wish.stack for wish in parsed.frameworks if wish.stack.newest_cuda(None)]
     if ended and found.cause == "gpu-arch-unsupported":
         facts = [f"{stack.title} works with no CUDA later than {stack.newest_cuda(None)}." for stack in ended]
         fix = fix_of(*(stack.instead for stack in ended))

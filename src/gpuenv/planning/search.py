@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import groupby
 
-from gpuenv.engine.engine import Conflict, Engine, Problem
+from gpuenv.engine.engine import Conflict, Engine, SolverInput
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
 from gpuenv.planning.additions import added_limits, added_packages, additions_for
@@ -18,7 +18,7 @@ from gpuenv.planning.builds import (
     toolkit_packages,
     toolkits_of,
 )
-from gpuenv.planning.request import Request, Wish
+from gpuenv.planning.parsed_profile import ParsedProfile, Wish
 from gpuenv.planning.rules import Fit
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.support.specs import version_order
@@ -43,9 +43,11 @@ class Search:
     `unbound` frees one library from the rules, to learn whether it is what blocks.
     """
 
-    def __init__(self, engine: Engine, problem: Problem, request: Request, fit: Fit, unbound: str = "") -> None:
+    def __init__(
+        self, engine: Engine, problem: SolverInput, parsed: ParsedProfile, fit: Fit, unbound: str = ""
+    ) -> None:
         self.unbound = unbound
-        self.engine, self.problem, self.request, self.fit = engine, problem, request, fit
+        self.engine, self.problem, self.parsed, self.fit = engine, problem, parsed, fit
         self.conflict: Conflict | None = None
 
     def run(self) -> Solution | None:
@@ -70,7 +72,7 @@ class Search:
 
     @cached_property
     def field(self) -> Field:
-        return {wish.stack.name: self._candidates(wish) for wish in self.request.frameworks}
+        return {wish.stack.name: self._candidates(wish) for wish in self.parsed.frameworks}
 
     def _candidates(self, wish: Wish) -> list[Candidate]:
         stack, found = wish.stack, []
@@ -86,7 +88,7 @@ class Search:
         return found
 
     def _toolkits(self, also: Iterator[Version] | tuple[()] = ()) -> list[Version]:
-        return [t for t in self.fit.toolkits([*also, *self.request.named_toolkits]) if self.request.allows(t)]
+        return [t for t in self.fit.toolkits([*also, *self.parsed.named_toolkits]) if self.parsed.allows(t)]
 
     def _newest_that_solves(self, name: str, field: Field) -> list[Candidate]:
         kept = {(package.name, package.version) for package in self.problem.preferred}
@@ -117,7 +119,7 @@ class Search:
 
     def without_toolkit_rules(self) -> Solution:
         """What these builds would bring along if any toolkit would do; empty where they cannot be installed."""
-        specs = (*map(_one_of, self.field.values()), *(spec.text for spec in self.request.specs))
+        specs = (*map(_one_of, self.field.values()), *(spec.text for spec in self.parsed.specs))
         virtual = tuple({**dict(self.problem.virtual), "__cuda": "99"}.items())
         outcome = self.engine.solve(replace(self.problem, specs=specs, virtual=virtual))
         return () if isinstance(outcome, Conflict) else outcome
@@ -145,14 +147,14 @@ class Search:
             return None
         return outcome
 
-    def _problem(self, field: Field, toolkits: Sequence[Version]) -> Problem:
+    def _problem(self, field: Field, toolkits: Sequence[Version]) -> SolverInput:
         chosen = []
-        for wish in self.request.gpu_wishes:
+        for wish in self.parsed.gpu_wishes:
             versions = [Version(build.package.version) for build in field.get(wish.stack.name, [])]
             chosen += additions_for(wish.stack, versions or [None], toolkits[-1], self.problem.platform)
         specs = [
             *(_one_of(builds) for builds in field.values()),
-            *(spec.text for spec in self.request.specs),
+            *(spec.text for spec in self.parsed.specs),
             *(pin.spec for pin in added_packages(chosen)),
         ]
         constraints = [
@@ -164,10 +166,10 @@ class Search:
         return replace(self.problem, specs=tuple(specs), constraints=(*self.problem.constraints, *constraints))
 
     def _companions(self) -> list[str]:
-        return [name for wish in self.request.frameworks for name in wish.stack.companions]
+        return [name for wish in self.parsed.frameworks for name in wish.stack.companions]
 
     def libraries(self) -> list[Stack]:
-        asked = {wish.stack.name for wish in self.request.wishes}
+        asked = {wish.stack.name for wish in self.parsed.wishes}
         bound = (stack for stack in stacks().values() if stack.role == "library" and stack.name != self.unbound)
         return [stack for stack in bound if stack.always_used or stack.name in asked]
 

@@ -11,7 +11,7 @@ from gpuenv.model.finding import RefusalError
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.obstacles import Obstacle, describe_gpus, fix_of, gpus_of, toolkit_obstacle
-from gpuenv.planning.request import PYTHONS, Request
+from gpuenv.planning.parsed_profile import PYTHONS, ParsedProfile
 from gpuenv.planning.rules import Fit, build_reach, kernels_of
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.selectors import selects
@@ -36,18 +36,18 @@ class WheelChoice:
         return next(pinned, self.release.versions.since or Version("0"))
 
 
-def choose_wheels(request: Request, fit: Fit) -> list[WheelChoice]:
+def choose_wheels(parsed: ParsedProfile, fit: Fit) -> list[WheelChoice]:
     """Raises RefusalError where a framework has no wheel that fits."""
-    wishes = request.gpu_wheels
-    offers = [[row for row in wish.releases() if not obstacle_of(wish, row, request, fit)] for wish in wishes]
+    wishes = parsed.gpu_wheels
+    offers = [[row for row in wish.releases() if not obstacle_of(wish, row, parsed, fit)] for wish in wishes]
     # Or the first framework's newest release could take a Python that the second has no wheel for.
-    served = [{python for row in rows for python in pythons_of(row, request.pythons)} for rows in offers]
-    pythons = tuple(python for python in request.pythons if all(python in each for each in served)) or request.pythons
+    served = [{python for row in rows for python in pythons_of(row, parsed.pythons)} for rows in offers]
+    pythons = tuple(python for python in parsed.pythons if all(python in each for each in served)) or parsed.pythons
     choices = []
     for wish, fitting in zip(wishes, offers, strict=True):
         usable = [row for row in fitting if pythons_of(row, pythons)]
         if not usable:
-            raise _wrong_python(wish, fitting, request) if fitting else _refusal(wish, wish.releases(), request, fit)
+            raise _wrong_python(wish, fitting, parsed) if fitting else _refusal(wish, wish.releases(), parsed, fit)
         best = max(usable, key=lambda row: (_end(row), preference(row, fit)))
         pythons = pythons_of(best, pythons)
         choices.append(WheelChoice(wish, best, _run(best, fitting), pythons))
@@ -78,16 +78,16 @@ def _run(best: Release, fitting: Sequence[Release]) -> Span:
     return Span(f"{since or ''}..{best.versions.before or ''}")
 
 
-def toolkits_for(row: Release, request: Request, fit: Fit) -> list[Version]:
+def toolkits_for(row: Release, parsed: ParsedProfile, fit: Fit) -> list[Version]:
     """The conda toolkits that could go with a wheel that brings none."""
-    return [t for t in fit.toolkits(request.named_toolkits) if row.toolkit and t in row.toolkit and request.allows(t)]
+    return [t for t in fit.toolkits(parsed.named_toolkits) if row.toolkit and t in row.toolkit and parsed.allows(t)]
 
 
-def obstacle_of(wish: WheelWish, row: Release, request: Request, fit: Fit) -> Obstacle | None:
-    return next(_obstacles(wish, row, request, fit), None)
+def obstacle_of(wish: WheelWish, row: Release, parsed: ParsedProfile, fit: Fit) -> Obstacle | None:
+    return next(_obstacles(wish, row, parsed, fit), None)
 
 
-def _obstacles(wish: WheelWish, row: Release, request: Request, fit: Fit) -> Iterator[Obstacle]:
+def _obstacles(wish: WheelWish, row: Release, parsed: ParsedProfile, fit: Fit) -> Iterator[Obstacle]:
     stack, version, platform = wish.wheels.stack, row.versions.since or Version("0"), fit.machines[0].platform
     if platform.startswith("osx"):
         yield Obstacle("platform-unsupported", "There are no CUDA wheels for macOS.")
@@ -100,8 +100,8 @@ def _obstacles(wish: WheelWish, row: Release, request: Request, fit: Fit) -> Ite
         yield obstacle
     if not fit.takes_build(stack, version, row.cuda):
         yield _missing_code(wish, row, fit)
-    if row.toolkit and not toolkits_for(row, request, fit):
-        pins = listed(spec for spec in request.cuda if spec.version)
+    if row.toolkit and not toolkits_for(row, parsed, fit):
+        pins = listed(spec for spec in parsed.cuda if spec.version)
         yield Obstacle("cuda-version-mismatch", f"It cannot load the libraries of {pins}.", "remove that pin")
 
 
@@ -124,11 +124,11 @@ def _missing_code(wish: WheelWish, row: Release, fit: Fit) -> Obstacle:
     return Obstacle("gpu-arch-unsupported", f"It has no machine code for {gpu}{only}.", remedy)
 
 
-def _refusal(wish: WheelWish, rows: Sequence[Release], request: Request, fit: Fit) -> RefusalError:
+def _refusal(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfile, fit: Fit) -> RefusalError:
     if not rows:
         cuda = f" for CUDA {wish.cuda}" if wish.cuda else ""
         return RefusalError("package-not-found", f"gpuenv knows of no wheel of {wish}{cuda}", fix_of(ADAPT))
-    judged = [(row, obstacle) for row in rows if (obstacle := obstacle_of(wish, row, request, fit))]
+    judged = [(row, obstacle) for row in rows if (obstacle := obstacle_of(wish, row, parsed, fit))]
     loadable = [pair for pair in judged if all(can_load(machine, pair[0].cuda) for machine in fit.machines)]
     too_new = [pair for pair in judged if pair[1].cause == "driver-too-old"]
     row, obstacle = too_new[0] if too_new else (loadable or judged)[-1]
@@ -139,17 +139,17 @@ def _refusal(wish: WheelWish, rows: Sequence[Release], request: Request, fit: Fi
     )
 
 
-def _wrong_python(wish: WheelWish, rows: Sequence[Release], request: Request) -> RefusalError:
+def _wrong_python(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfile) -> RefusalError:
     served = [python for python in PYTHONS if any(python in row.python for row in rows)]
-    asked = listed(spec for spec in request.specs if spec.name == "python") or "the other wheels' Python"
+    asked = listed(spec for spec in parsed.specs if spec.name == "python") or "the other wheels' Python"
     message = (
         f"{wish} has no wheel that fits the GPU for {asked}\nThose that fit are for Python {served[0]} to {served[-1]}."
     )
     return RefusalError("unsatisfiable", message, fix_of(f"ask for python={served[-1]}", ADAPT))
 
 
-def could_serve(wish: WheelWish, request: Request, fit: Fit) -> bool:
+def could_serve(wish: WheelWish, parsed: ParsedProfile, fit: Fit) -> bool:
     try:
-        return bool(choose_wheels(replace(request, wheels=(wish,)), fit))
+        return bool(choose_wheels(replace(parsed, wheels=(wish,)), fit))
     except RefusalError:
         return False

@@ -12,8 +12,8 @@ from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.additions import Chosen, added_packages, additions_for
+from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.pins import gpu_names
-from gpuenv.planning.request import Request
 from gpuenv.planning.rules import Fit
 from gpuenv.planning.wheel_choice import WheelChoice
 from gpuenv.planning.wheel_wishes import WheelWish
@@ -41,7 +41,7 @@ def pip_specifier(specs: Sequence[Spec]) -> str:
 
 @dataclass(frozen=True)
 class WheelSetup:
-    request: Request
+    parsed: ParsedProfile
     fit: Fit
     choices: Sequence[WheelChoice]
 
@@ -78,19 +78,19 @@ class WheelSetup:
         return [*pins, *added_packages(self.additions)]
 
     def _leaves_cuda_open(self, wish: WheelWish) -> bool:
-        request = self.request
-        unpinned = not any(spec.version for spec in request.cuda) and not request.frameworks
-        return unpinned and bool(request.open_cuda_parts or (wish.moved and request.gpu_wishes))
+        parsed = self.parsed
+        unpinned = not any(spec.version for spec in parsed.cuda) and not parsed.frameworks
+        return unpinned and bool(parsed.open_cuda_parts or (wish.moved and parsed.gpu_wishes))
 
     @cached_property
-    def conda_request(self) -> Request:
-        return self.request.with_specs([parse_spec(pin.spec) for pin in self.conda_pins])
+    def conda_part(self) -> ParsedProfile:
+        return self.parsed.with_specs([parse_spec(pin.spec) for pin in self.conda_pins])
 
     @cached_property
     def profile(self) -> Profile:
         """With what --pypi moved written out, so that planning it again needs no flag."""
         lines = [Requirement(line) for choice in self.choices if choice.wish.moved for line in _moved_lines(choice)]
-        return replace(self.request.profile, pip=(*self.request.profile.pip, *lines))
+        return replace(self.parsed.profile, pip=(*self.parsed.profile.pip, *lines))
 
     @cached_property
     def pip_pins(self) -> list[Pin]:
@@ -110,10 +110,10 @@ class WheelSetup:
             yield Pin(name + (f"[{release.extra}]" if release.extra else "") + versions, reason)
         for line, span in known.undeclared.items():
             project, _, cap = line.partition("<")
-            if choice.version in span and self.request.leaves_open(project, Version(cap)):
+            if choice.version in span and self.parsed.leaves_open(project, Version(cap)):
                 yield Pin(line, f"this {known.stack.title} breaks with later ones")
         # A later companion need not declare the release that it was compiled for, so pip would take it.
-        for need in self.request.pip:
+        for need in self.parsed.pip:
             if not need.pinned and not need.direct and (paired := release.goes_with.get(need.name)):
                 yield Pin(f"{need.name}<{paired.next_minor}", f"later ones are for a later {known.stack.title}")
         for library, project in known.libraries.items() if release.floats else ():

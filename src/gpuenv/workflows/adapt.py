@@ -6,6 +6,9 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gpuenv.adapting.adapter import adapt_draft
+from gpuenv.adapting.bench import Bench
+from gpuenv.adapting.breaking import breaking_releases
 from gpuenv.engine.channels import ChannelOptions, channel_names
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.settings import Settings
@@ -13,11 +16,8 @@ from gpuenv.machine.target import resolve_target
 from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
-from gpuenv.planning.adapting.adapter import adapt_draft
-from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.breaking import breaking_releases
 from gpuenv.planning.assumptions import assumptions
-from gpuenv.planning.request import read_request
+from gpuenv.planning.parsed_profile import parse_entries
 from gpuenv.profiles.draft import Draft
 from gpuenv.profiles.loading import ignored_keys, profile_of
 from gpuenv.profiles.pip_syntax import local_path
@@ -26,7 +26,7 @@ from gpuenv.support.documents import MAX_MEGABYTES, parse_document
 from gpuenv.support.files import typed_path, write_whole
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.text import read_text
-from gpuenv.workflows.plan import Order
+from gpuenv.workflows.plan import Request
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,19 @@ class Adapted:
     plan: Plan
 
 
-def adapt(order: Order, output: Path | None = None, force: bool = False, progress: Progress = SILENT) -> Adapted:
-    path = typed_path(order.source)
+def adapt(request: Request, output: Path | None = None, force: bool = False, progress: Progress = SILENT) -> Adapted:
+    path = typed_path(request.source)
     text = read_text(path, MAX_MEGABYTES)
     if output and os.path.exists(output) and output.samefile(path):
         raise InputError("usage", f"{output} is the input, which adapt never changes", "give -o another name.")
-    assumed = next(assumptions(read_request(Profile()), resolve_target(order.target)))
+    assumed = next(assumptions(parse_entries(Profile()), resolve_target(request.target)))
     rewriter = Rewriter(text, path, assumed.machines[0].platform)
-    channels = channel_names((), order.channels, Settings())
-    with Engine(ChannelOptions(channels, True, order.channels.offline), progress) as engine:
+    channels = channel_names((), request.channels, Settings())
+    with Engine(ChannelOptions(channels, True, request.channels.offline), progress) as engine:
         progress.step("Solving")
-        bench = Bench(rewriter.draft, assumed.machines, engine, order.allow_jit)
-        adapt_draft(bench, order.pypi)
-        _list_channels(rewriter.draft, channels, order.channels)
+        bench = Bench(rewriter.draft, assumed.machines, engine, request.allow_jit)
+        adapt_draft(bench, request.pypi)
+        _list_channels(rewriter.draft, channels, request.channels)
         if edits := tuple(rewriter.edits()):
             text = rewriter.text(edits)
         plan = bench.plan(profile_of(parse_document(text, path)))

@@ -23,7 +23,7 @@ from gpuenv.model.machine import Target
 from gpuenv.support.files import cache_folder, real_path, write_whole
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.workflows.build_sources import BuildOrder, Sources
-from gpuenv.workflows.plan import Order
+from gpuenv.workflows.plan import Request
 
 
 @dataclass(frozen=True)
@@ -45,23 +45,23 @@ class Built:
     warnings: tuple[Finding, ...]
 
 
-def build(order: BuildOrder, channel: Path, progress: Progress = SILENT, dry_run: bool = False) -> Built:
+def build(request: BuildOrder, channel: Path, progress: Progress = SILENT, dry_run: bool = False) -> Built:
     channel = real_path(channel)
     _require_writable(channel)
     # It outlives a failure, so that the recipes that did build are not built again.
     work = cache_folder() / "builds" / hashlib.sha256(os.fsencode(channel)).hexdigest()[:12]
     work.mkdir(parents=True, exist_ok=True)
     with _lock(work, progress), TemporaryDirectory(dir=work) as scratch:
-        sources = Sources(order, Path(scratch), channel)
+        sources = Sources(request, Path(scratch), channel)
         recipes = in_build_order(sources.recipes())
         there = {recipe.fingerprint: already_built(channel, recipe) for recipe in recipes}
-        pending = [recipe for recipe in recipes if order.force or not there[recipe.fingerprint]]
-        for unmet in _lacking_archives(pending, order, channel):
+        pending = [recipe for recipe in recipes if request.force or not there[recipe.fingerprint]]
+        for unmet in _lacking_archives(pending, request, channel):
             if not dry_run:
                 raise unmet
             sources.warnings.append(unmet.finding)
         if not dry_run:
-            outputs = _build_each(pending, order, channel, work, progress) if pending else []
+            outputs = _build_each(pending, request, channel, work, progress) if pending else []
             publish(channel, outputs)
             there |= {recipe.fingerprint: packages_in(folder) for recipe, folder in outputs}
             shutil.rmtree(work / "done", ignore_errors=True)
@@ -90,14 +90,14 @@ def _lock(work: Path, progress: Progress) -> AbstractContextManager[object]:
 
 
 def _build_each(
-    recipes: Sequence[Recipe], order: BuildOrder, channel: Path, work: Path, progress: Progress
+    recipes: Sequence[Recipe], request: BuildOrder, channel: Path, work: Path, progress: Progress
 ) -> list[tuple[Recipe, Path]]:
-    builder = _conda_build(order, progress)
+    builder = _conda_build(request, progress)
     local = [channel] if (channel / "noarch" / "repodata.json").exists() else []
     outputs = []
     for recipe in recipes:
         done, output = work / "done" / recipe.fingerprint, work / "output"
-        if order.force or not done.exists():
+        if request.force or not done.exists():
             log = work / f"{recipe.name}.log"
             progress.step(f"Building {recipe.name} for {recipe.platform} (log: {log})")
             for folder in (done, output):
@@ -111,25 +111,25 @@ def _build_each(
     return outputs
 
 
-def _lacking_archives(recipes: Sequence[Recipe], order: BuildOrder, channel: Path) -> Iterator[InputError]:
+def _lacking_archives(recipes: Sequence[Recipe], request: BuildOrder, channel: Path) -> Iterator[InputError]:
     """Says in a second what conda-build would say after a large download."""
     for recipe in recipes:
         for name in recipe.needs_archives:
             made = any(name in other.makes for other in recipes) or any(channel.glob(f"*/{name}-*-archive_*"))
-            if not made and not order.channels.channels:
+            if not made and not request.channels.channels:
                 message = f"{recipe.name} needs the package that is made from NVIDIA's {name} archive"
                 yield InputError("bad-recipe", message, f"add `{name} --archive FILE` to the command.")
 
 
-def _conda_build(order: BuildOrder, progress: Progress) -> CondaBuild:
-    variables = {"CONDA_OFFLINE": "1"} if order.channels.offline else {}
-    if not is_this_machine(order.target):
+def _conda_build(request: BuildOrder, progress: Progress) -> CondaBuild:
+    variables = {"CONDA_OFFLINE": "1"} if request.channels.offline else {}
+    if not is_this_machine(request.target):
         # A GPU here may not be one that the packages are for.
         variables["CUDA_VISIBLE_DEVICES"] = ""
-    return CondaBuild(users_conda_build() or _own_conda_build(order, progress), host_platform(), variables)
+    return CondaBuild(users_conda_build() or _own_conda_build(request, progress), host_platform(), variables)
 
 
-def _own_conda_build(order: BuildOrder, progress: Progress) -> Path:
+def _own_conda_build(request: BuildOrder, progress: Progress) -> Path:
     from gpuenv.workflows.create import Destination, create
 
     prefix = cache_folder() / "tools" / "conda-build"
@@ -138,6 +138,6 @@ def _own_conda_build(order: BuildOrder, progress: Progress) -> Path:
         progress.step(f"Installing conda-build into {prefix}")
         source = prefix.with_suffix(".yml")
         write_whole(source, json.dumps({"dependencies": [f"conda-build>={OLDEST}"]}))
-        wanted = Order(source, target=Target(platform=host_platform()), channels=order.channels)
+        wanted = Request(source, target=Target(platform=host_platform()), channels=request.channels)
         create(wanted, Destination(prefix=prefix, force=True), progress)
     return program

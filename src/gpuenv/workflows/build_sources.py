@@ -43,32 +43,32 @@ class BuildOrder:
 class Sources:
     """Recipes that gpuenv writes go under `scratch`."""
 
-    order: BuildOrder
+    request: BuildOrder
     scratch: Path
     channel: Path
     warnings: list[Finding] = field(default_factory=list)
 
     def recipes(self) -> list[Recipe]:
-        libraries = [name for name in self.order.names if name in archive_layouts()]
-        others = [recipe for name in self.order.names if name not in libraries for recipe in self._named(name)]
+        libraries = [name for name in self.request.names if name in archive_layouts()]
+        others = [recipe for name in self.request.names if name not in libraries for recipe in self._named(name)]
         return list({r.fingerprint: r for r in (*self._vendor_recipes(libraries), *others)}.values())
 
     @cached_property
     def _machines(self) -> tuple[Machine, ...]:
-        return resolve_target(self.order.target)
+        return resolve_target(self.request.target)
 
     def _channels(self, listed: Sequence[str] = ()) -> tuple[str, ...]:
-        return channel_names(listed, self.order.channels, load_settings())
+        return channel_names(listed, self.request.channels, load_settings())
 
     def _vendor_recipes(self, libraries: list[str]) -> Iterator[Recipe]:
-        if self.order.archives and not libraries:
+        if self.request.archives and not libraries:
             fix = f"name it too: {listed(archive_layouts(), 'or')}."
             raise InputError("usage", "--archive was given, but not the library that it holds", fix)
         missing = dict.fromkeys(libraries)
-        for archive in self.order.archives:
+        for archive in self.request.archives:
             folder = Path(mkdtemp(dir=self.scratch))
             library = write_vendor_recipe(archive, libraries, folder)
-            if self.order.target.platform and library.platform != self._machines[0].platform:
+            if self.request.target.platform and library.platform != self._machines[0].platform:
                 message = f"{archive} is for {library.platform}, not for {self._machines[0].platform}"
                 raise InputError("bad-archive", message, "leave --platform out, or pass that platform's archive.")
             if library.cuda is None:
@@ -99,7 +99,7 @@ class Sources:
         return [self._in_folder(meta.parent) for meta in found]
 
     def _of_profile(self, source: str) -> Recipe:
-        outline = outline_of(source, self.order.target, allow_jit=self.order.allow_jit)
+        outline = outline_of(source, self.request.target, allow_jit=self.request.allow_jit)
         if outline.profile.pip and outline.platform != host_platform():
             message = f"the `pip:` entries of {source} can be packaged only on {outline.platform} itself"
             raise InputError("not-exportable", message, "build it there, or use conda packages for them.")

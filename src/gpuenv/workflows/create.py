@@ -23,7 +23,7 @@ from gpuenv.profiles.loading import load_profile
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.values import to_data
-from gpuenv.workflows.plan import Order, locked_kind, plan_profile
+from gpuenv.workflows.plan import Request, locked_kind, plan_profile
 
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
@@ -61,44 +61,48 @@ def _always(plan: Plan, prefix: Path) -> bool:
     return True
 
 
-def create(order: Order, destination: Destination, progress: Progress = SILENT, approve: Approve = _always) -> Created:
-    if kind := locked_kind(order.source):
-        return _create_locked(order, kind, destination, progress, approve)
-    profile = load_profile(order.source, order.specs)
-    site = _Site(_prefix(destination, profile), _digest(_request(profile, order)), destination.force, progress)
+def create(
+    request: Request, destination: Destination, progress: Progress = SILENT, approve: Approve = _always
+) -> Created:
+    if kind := locked_kind(request.source):
+        return _create_locked(request, kind, destination, progress, approve)
+    profile = load_profile(request.source, request.specs)
+    site = _Site(_prefix(destination, profile), _digest(_deciding_parts(profile, request)), destination.force, progress)
     if existing := site.existing():
         return existing
 
     from gpuenv.engine.engine import Engine
 
-    with Engine(order.channels, progress) as engine:
+    with Engine(request.channels, progress) as engine:
         engine.start()
         from gpuenv.profiles.pip_syntax import require_paths
         from gpuenv.workflows.staging import stage_audited
 
-        replan = partial(plan_profile, profile, order, engine)
+        replan = partial(plan_profile, profile, request, engine)
         plan = replan()
         require_paths(plan.profile)
 
         def fill(installation: Installation) -> Plan:
-            return installation.finish(stage_audited(installation, plan, replan), site.request, "create")
+            return installation.finish(stage_audited(installation, plan, replan), site.digest, "create")
 
         return site.install(plan, engine, approve, fill)
 
 
-def _create_locked(order: Order, kind: str, destination: Destination, progress: Progress, approve: Approve) -> Created:
+def _create_locked(
+    request: Request, kind: str, destination: Destination, progress: Progress, approve: Approve
+) -> Created:
     from gpuenv.engine.engine import Engine
     from gpuenv.workflows.locked import read_locked
 
-    locked = read_locked(order, kind)
+    locked = read_locked(request, kind)
     site = _Site(_prefix(destination, locked.plan.profile), _content(locked.plan), destination.force, progress)
     if existing := site.existing():
         return existing
-    with Engine(order.channels, progress) as engine:
+    with Engine(request.channels, progress) as engine:
         engine.start()
         from gpuenv.workflows.install_locked import install_locked
 
-        return site.install(locked.plan, engine, approve, partial(install_locked, locked, site.request))
+        return site.install(locked.plan, engine, approve, partial(install_locked, locked, site.digest))
 
 
 def create_planned(plan: Plan, destination: Destination, progress: Progress = SILENT) -> Created:
@@ -108,7 +112,7 @@ def create_planned(plan: Plan, destination: Destination, progress: Progress = SI
 
     site = _Site(_prefix(destination, plan.profile), _content(plan), destination.force, progress)
     with Engine(progress=progress) as engine:
-        return site.existing() or site.install(plan, engine, _always, partial(install_planned, plan, site.request))
+        return site.existing() or site.install(plan, engine, _always, partial(install_planned, plan, site.digest))
 
 
 def _content(plan: Plan) -> str:
@@ -121,7 +125,7 @@ class _Site:
     """A prefix, and the request that is to be answered there."""
 
     prefix: Path
-    request: str
+    digest: str
     force: bool
     progress: Progress
 
@@ -129,8 +133,8 @@ class _Site:
         workspace = Workspace(self.prefix)
         if workspace.folder.exists() or workspace.is_unsettled:
             with workspace.locked(self.progress):
-                return _existing(self.prefix, self.request, self.force)
-        return _existing(self.prefix, self.request, self.force)
+                return _existing(self.prefix, self.digest, self.force)
+        return _existing(self.prefix, self.digest, self.force)
 
     def install(self, plan: Plan, engine: Engine, approve: Approve, fill: Callable[[Installation], Plan]) -> Created:
         """`fill` stages and finishes the plan, and gives it back as it was installed."""
@@ -140,7 +144,7 @@ class _Site:
             return Created(self.prefix, plan, changed=False)
         # The engine stops before the workspace undoes anything.
         with Workspace(self.prefix).locked(self.progress) as workspace, engine:
-            if existing := _existing(self.prefix, self.request, self.force):
+            if existing := _existing(self.prefix, self.digest, self.force):
                 return existing
             plan = fill(Installation(workspace, engine))
         return Created(self.prefix, plan, changed=True)
@@ -164,15 +168,15 @@ def _prefix(destination: Destination, profile: Profile) -> Path:
     return prefix
 
 
-def _digest(request: object) -> str:
-    return hashlib.sha256(json.dumps(to_data(request), sort_keys=True).encode()).hexdigest()
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(to_data(value), sort_keys=True).encode()).hexdigest()
 
 
-def _request(profile: Profile, order: Order) -> object:
+def _deciding_parts(profile: Profile, request: Request) -> object:
     """What decides the result: not the file's name, layout or comments."""
     overrides = {name: value for name, value in os.environ.items() if name.startswith("CONDA_OVERRIDE_")}
     machines = None
-    if order.target != Target() or overrides:
+    if request.target != Target() or overrides:
         from gpuenv.machine.target import resolve_target
 
         machines = [
@@ -182,7 +186,7 @@ def _request(profile: Profile, order: Order) -> object:
                 m.driver_cuda,
                 sorted({gpu.capability for gpu in m.gpus if gpu.capability}),
             )
-            for m in resolve_target(order.target)
+            for m in resolve_target(request.target)
         ]
     entries = [[(entry.text, entry.selector) for entry in listed] for listed in (profile.dependencies, profile.pip)]
     rest = replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None)
@@ -190,14 +194,14 @@ def _request(profile: Profile, order: Order) -> object:
         entries,
         rest,
         machines,
-        order.channels.channels,
-        order.channels.override,
-        order.allow_jit,
-        order.pypi,
+        request.channels.channels,
+        request.channels.override,
+        request.allow_jit,
+        request.pypi,
     ]
 
 
-def _existing(prefix: Path, request: str, force: bool) -> Created | None:
+def _existing(prefix: Path, digest: str, force: bool) -> Created | None:
     """The environment, where it already answers the request; None where one may be made there."""
     if not prefix.exists() or (prefix.is_dir() and not any(prefix.iterdir())):
         return None
@@ -205,7 +209,7 @@ def _existing(prefix: Path, request: str, force: bool) -> Created | None:
     if force:
         return None
     record = read_record(prefix)
-    if record and record.request == request:
+    if record and record.request == digest:
         return Created(prefix, record.plan, changed=False)
     made = "from another request" if record else "by another tool"
     fix = "choose another name with -n, add to it with `gpuenv install`, or replace it with --force."

@@ -28,7 +28,7 @@ from gpuenv.support.wording import listed
 from gpuenv.workflows.export_lock import export_explicit, export_lock, standing_plan
 from gpuenv.workflows.export_source import Exported, environment_text, write_recipe
 from gpuenv.workflows.locked import read_locked
-from gpuenv.workflows.plan import Order, locked_kind
+from gpuenv.workflows.plan import Request, locked_kind
 
 FORMATS = ("environment", "explicit", "lock", "recipe")
 # Where PyPI and its mirrors keep a file. By its name alone, any other could be taken for a stranger's package.
@@ -36,7 +36,7 @@ _ON_PYPI = re.compile(r"https?://\S+/packages/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{6
 
 
 def export(
-    order: Order,
+    request: Request,
     environment: Environment | None,
     format: str,
     output: Path | None,
@@ -47,8 +47,8 @@ def export(
 
     def make() -> Exported:
         if format in ("environment", "recipe"):
-            return _unsolved(order, environment, format, output, force)
-        return (export_lock if format == "lock" else export_explicit)(order, environment, progress)
+            return _unsolved(request, environment, format, output, force)
+        return (export_lock if format == "lock" else export_explicit)(request, environment, progress)
 
     if format == "recipe" or output is None:
         return make()
@@ -58,21 +58,23 @@ def export(
     return exported
 
 
-def _unsolved(order: Order, environment: Environment | None, format: str, output: Path | None, force: bool) -> Exported:
-    channels, allow_jit = order.channels.channels, order.allow_jit
+def _unsolved(
+    request: Request, environment: Environment | None, format: str, output: Path | None, force: bool
+) -> Exported:
+    channels, allow_jit = request.channels.channels, request.allow_jit
     with TemporaryDirectory() as scratch:
-        profile, target = _profile_and_target(order, environment, Path(scratch))
-        listed_channels = ("nodefaults",) if order.channels.override else profile.channels
-        profile = replace(profile, name=profile.name or Path(order.source).stem, channels=listed_channels)
+        profile, target = _profile_and_target(request, environment, Path(scratch))
+        listed_channels = ("nodefaults",) if request.channels.override else profile.channels
+        profile = replace(profile, name=profile.name or Path(request.source).stem, channels=listed_channels)
         if format == "recipe":
             exported = write_recipe(profile, output, target, channels=channels, allow_jit=allow_jit, force=force)
         else:
             exported = environment_text(profile, target, channels=channels, allow_jit=allow_jit)
-    return replace(exported, warnings=(*exported.warnings, *_not_carried(order, profile, output)))
+    return replace(exported, warnings=(*exported.warnings, *_not_carried(request, profile, output)))
 
 
-def _not_carried(order: Order, profile: Profile, output: Path | None) -> Iterator[Finding]:
-    if order.pypi:
+def _not_carried(request: Request, profile: Profile, output: Path | None) -> Iterator[Finding]:
+    if request.pypi:
         message = "--pypi is left out: this format takes the framework and CUDA from conda"
         yield Finding("left-out", message, "use --format lock, which holds the wheels.")
     paths = filter(None, (needed_path(entry.text) for entry in profile.pip))
@@ -82,24 +84,24 @@ def _not_carried(order: Order, profile: Profile, output: Path | None) -> Iterato
         yield Finding("not-exportable", message, "move the file there, or correct those paths.")
 
 
-def _profile_and_target(order: Order, environment: Environment | None, scratch: Path) -> tuple[Profile, Target]:
+def _profile_and_target(request: Request, environment: Environment | None, scratch: Path) -> tuple[Profile, Target]:
     """An environment or a lock is exported for its own target, unless another is given."""
     if environment:
         plan = standing_plan(environment)
         plan = plan if environment.plan else _as_requested(plan, environment.prefix)
-    elif kind := locked_kind(order.source):
+    elif kind := locked_kind(request.source):
         # Another tool's lock may hold several platforms.
-        platform = resolve_target(order.target)[0].platform if order.target != Target() else None
-        plan = read_locked(replace(order, target=Target(platform=platform)), kind, for_this_machine=False).plan
+        platform = resolve_target(request.target)[0].platform if request.target != Target() else None
+        plan = read_locked(replace(request, target=Target(platform=platform)), kind, for_this_machine=False).plan
     else:
-        return load_profile(order.source, order.specs), order.target
+        return load_profile(request.source, request.specs), request.target
     # A lock holds its check scripts as text.
     scripts = {check: plan.setup.files[check] for check in plan.profile.checks or () if check in plan.setup.files}
     write_files(scratch, scripts)
     checks = plan.profile.checks and tuple(str(scratch / c) if c in scripts else c for c in plan.profile.checks)
     # These channels and no others: a private one must stay unmixed.
     profile = replace(plan.profile, pip=_pip_lines(plan), channels=(*plan.channels, "nodefaults"), checks=checks)
-    return profile, _target_of(plan) if order.target == Target() else order.target
+    return profile, _target_of(plan) if request.target == Target() else request.target
 
 
 def _as_requested(plan: Plan, prefix: Path) -> Plan:

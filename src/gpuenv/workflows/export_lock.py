@@ -37,38 +37,38 @@ from gpuenv.support.wording import listed
 from gpuenv.workflows.export_source import Exported, lost_logins
 from gpuenv.workflows.install_locked import cached
 from gpuenv.workflows.locked import read_locked, unverified
-from gpuenv.workflows.plan import Order, locked_kind, plan_profile
+from gpuenv.workflows.plan import Request, locked_kind, plan_profile
 from gpuenv.workflows.update import as_it_stands
 
 
-def export_lock(order: Order, environment: Environment | None, progress: Progress = SILENT) -> Exported:
+def export_lock(request: Request, environment: Environment | None, progress: Progress = SILENT) -> Exported:
     """Of the environment where one is given, else of the order's source."""
-    with Engine(order.channels, progress) as engine:
-        plan = settled(order, environment, engine)
+    with Engine(request.channels, progress) as engine:
+        plan = settled(request, environment, engine)
     return Exported((*plan.warnings, *unverified(plan)), lock_text(plan))
 
 
-def export_explicit(order: Order, environment: Environment | None, progress: Progress = SILENT) -> Exported:
-    with Engine(order.channels, progress) as engine:
-        plan = chosen(order, environment, engine)
+def export_explicit(request: Request, environment: Environment | None, progress: Progress = SILENT) -> Exported:
+    with Engine(request.channels, progress) as engine:
+        plan = chosen(request, environment, engine)
     return Exported((*plan.warnings, *_not_explicit(plan)), explicit_text(plan))
 
 
-def chosen(order: Order, environment: Environment | None, engine: Engine) -> Plan:
+def chosen(request: Request, environment: Environment | None, engine: Engine) -> Plan:
     """The conda packages are settled; the PyPI lines are as far as they are known."""
     if environment:
         plan = standing_plan(environment)
-        return plan if order.target == Target() else fitted(plan, resolve_target(order.target), order.allow_jit)
-    if kind := locked_kind(order.source):
-        plan = read_locked(order, kind, for_this_machine=order.target != Target()).plan
+        return plan if request.target == Target() else fitted(plan, resolve_target(request.target), request.allow_jit)
+    if kind := locked_kind(request.source):
+        plan = read_locked(request, kind, for_this_machine=request.target != Target()).plan
         return replace(plan, warnings=tuple(found for found in plan.warnings if found.cause != "not-locked"))
     engine.start()
-    return plan_profile(load_profile(order.source, order.specs), order, engine)
+    return plan_profile(load_profile(request.source, request.specs), request, engine)
 
 
-def settled(order: Order, environment: Environment | None, engine: Engine) -> Plan:
-    plan = chosen(order, environment, engine)
-    if not environment and locked_kind(order.source):
+def settled(request: Request, environment: Environment | None, engine: Engine) -> Plan:
+    plan = chosen(request, environment, engine)
+    if not environment and locked_kind(request.source):
         plan = _with_whole_records(plan, engine)
     elif not environment and plan.pypi:
         require_paths(plan.profile)

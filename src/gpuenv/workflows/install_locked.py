@@ -23,7 +23,7 @@ from gpuenv.workflows.locked import Locked
 from gpuenv.workflows.staging import stage_audited
 
 
-def install_locked(locked: Locked, request: str, installation: Installation) -> Plan:
+def install_locked(locked: Locked, digest: str, installation: Installation) -> Plan:
     downloads, prefix = _downloads(installation), installation.workspace.prefix
     plan = cached(installation, locked.plan, locked.bundle, downloads)
     # Other tools' locks say too little to judge them in full before their packages are here.
@@ -31,18 +31,18 @@ def install_locked(locked: Locked, request: str, installation: Installation) -> 
     require_safe(plan, "the lock")
     plan = stage_audited(installation, _with_scripts_in(prefix, plan), None)
     installation = replace(installation, wheelhouse=downloads if locked.bundle else None)
-    installed = installation.finish(_for_installer(plan, locked.bundle), request, "create")
+    installed = installation.finish(_for_installer(plan, locked.bundle), digest, "create")
     # What is remembered names the published files, not the way that they came here.
     environment = Environment(prefix, plan := replace(plan, warnings=installed.warnings))
-    write_record(prefix, Record(request, plan))
+    write_record(prefix, Record(digest, plan))
     write_whole(environment.state_folder / FILE_NAME, lock_text(plan))
     return plan
 
 
-def install_planned(plan: Plan, request: str, installation: Installation) -> Plan:
+def install_planned(plan: Plan, digest: str, installation: Installation) -> Plan:
     """For a plan that the caller holds, from a profile or from a lock."""
     plan = _with_scripts_in(installation.workspace.prefix, cached(installation, plan, None, _downloads(installation)))
-    return installation.finish(stage_audited(installation, plan, None), request, "create")
+    return installation.finish(stage_audited(installation, plan, None), digest, "create")
 
 
 def _downloads(installation: Installation) -> Path:

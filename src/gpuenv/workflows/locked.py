@@ -21,7 +21,7 @@ from gpuenv.support.text import read_text
 from gpuenv.support.wording import listed
 
 if TYPE_CHECKING:
-    from gpuenv.workflows.plan import Order
+    from gpuenv.workflows.plan import Request
 
 
 @dataclass(frozen=True)
@@ -32,18 +32,18 @@ class Locked:
     machines: tuple[Machine, ...]
 
 
-def read_locked(order: Order, kind: str, for_this_machine: bool = True) -> Locked:
+def read_locked(request: Request, kind: str, for_this_machine: bool = True) -> Locked:
     """Without `for_this_machine`, gpuenv's own lock is taken for the target that it names."""
-    path = typed_path(order.source)
+    path = typed_path(request.source)
     bundle = read_bundle(path) if kind == "bundle" else None
     text = bundle.lock if bundle else read_text(path, MAX_MEGABYTES)
     lock = parse_explicit(text, path) if is_explicit(text) else parse_lock(text, path)
-    machines = lock.plan.machines if lock.plan and not for_this_machine else resolve_target(order.target)
+    machines = lock.plan.machines if lock.plan and not for_this_machine else resolve_target(request.target)
     plan = lock.plan or _foreign_plan(lock, machines)
     require_safe(plan, path)
-    _require_nothing_added(order, plan)
+    _require_nothing_added(request, plan)
     notes = (*lock.notes, *(() if bundle else unverified(plan)))
-    return Locked(fitted(replace(plan, warnings=notes), machines, order.allow_jit), bundle, machines)
+    return Locked(fitted(replace(plan, warnings=notes), machines, request.allow_jit), bundle, machines)
 
 
 def _foreign_plan(lock: Lock, machines: tuple[Machine, ...]) -> Plan:
@@ -53,8 +53,8 @@ def _foreign_plan(lock: Lock, machines: tuple[Machine, ...]) -> Plan:
     return replace(adopted(contents.packages, machines, contents.channels), pypi=contents.pypi)
 
 
-def _require_nothing_added(order: Order, plan: Plan) -> None:
-    if added := [*(spec for spec in order.specs if not plan.package(spec)), *(["--pypi"] if order.pypi else [])]:
+def _require_nothing_added(request: Request, plan: Plan) -> None:
+    if added := [*(spec for spec in request.specs if not plan.package(spec)), *(["--pypi"] if request.pypi else [])]:
         message = f"a lock is installed as it is, so it cannot take {listed(added)}"
         raise InputError("usage", message, "lock again with that, or add packages afterwards with `gpuenv install`.")
 

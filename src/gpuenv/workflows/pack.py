@@ -20,16 +20,16 @@ from gpuenv.support.files import hash_of
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import listed
 from gpuenv.workflows.export_lock import scratch_folder, settled, trial_environment
-from gpuenv.workflows.plan import Order
+from gpuenv.workflows.plan import Request
 
 
 def pack(
-    order: Order, environment: Environment | None, output: Path, force: bool = False, progress: Progress = SILENT
+    request: Request, environment: Environment | None, output: Path, force: bool = False, progress: Progress = SILENT
 ) -> Plan:
     """Of the environment where one is given, else of the order's source."""
     # The engine stops before its folder is removed.
-    with drafting(output, force) as draft, scratch_folder() as folder, Engine(order.channels, progress) as engine:
-        plan = settled(order, environment, engine)
+    with drafting(output, force) as draft, scratch_folder() as folder, Engine(request.channels, progress) as engine:
+        plan = settled(request, environment, engine)
         for part in (CONDA, PYPI, PARTS):
             (folder / part).mkdir()
         plan = _gather_wheels(plan, engine, folder)

@@ -26,7 +26,7 @@ _LOCK_LINE = re.compile(rb"^[ \t]*@EXPLICIT\s*$|^(metadata|package) *:", re.MULT
 
 
 @dataclass(frozen=True)
-class Order:
+class Request:
     """All that the user said about what to plan."""
 
     source: str | Path
@@ -53,28 +53,30 @@ def locked_kind(source: str | Path) -> str | None:
     return "lock" if _LOCK_LINE.search(text) and b"\ndependencies:" not in b"\n" + text else None
 
 
-def plan(order: Order, progress: Progress = SILENT) -> Plan:
-    if kind := locked_kind(order.source):
+def plan(request: Request, progress: Progress = SILENT) -> Plan:
+    if kind := locked_kind(request.source):
         from gpuenv.workflows.locked import read_locked
 
-        return read_locked(order, kind).plan
+        return read_locked(request, kind).plan
 
     from gpuenv.engine.engine import Engine
 
-    with Engine(order.channels, progress) as engine:
+    with Engine(request.channels, progress) as engine:
         engine.start()
-        return plan_profile(load_profile(order.source, order.specs), order, engine)
+        return plan_profile(load_profile(request.source, request.specs), request, engine)
 
 
-def plan_profile(profile: Profile, order: Order, engine: Engine, excluded: Sequence[Package] = ()) -> Plan:
+def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: Sequence[Package] = ()) -> Plan:
     from gpuenv.machine.target import resolve_target
-    from gpuenv.planning.planner import Terms, make_plan
+    from gpuenv.planning.planner import PlanOptions, make_plan
 
     require_known_checks(profile)
-    machines = resolve_target(order.target)
+    machines = resolve_target(request.target)
     engine.progress.step("Solving")
-    planned = make_plan(profile, machines, engine, Terms(order.allow_jit, order.pypi, excluded=tuple(excluded)))
-    return replace(planned, warnings=(*ignored_keys(order.source), *planned.warnings))
+    planned = make_plan(
+        profile, machines, engine, PlanOptions(request.allow_jit, request.pypi, excluded=tuple(excluded))
+    )
+    return replace(planned, warnings=(*ignored_keys(request.source), *planned.warnings))
 
 
 def require_known_checks(profile: Profile) -> None:

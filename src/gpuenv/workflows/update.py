@@ -17,7 +17,7 @@ from gpuenv.model.finding import InputError, RefusalError
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.planner import Terms, make_plan
+from gpuenv.planning.planner import PlanOptions, make_plan
 from gpuenv.profiles.loading import with_specs
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.specs import parse_spec, spec_matches, spec_name
@@ -41,11 +41,13 @@ def change(
         record, before = _record(prefix), installed_packages(prefix)
         old = record.plan
         profile = with_specs(as_it_stands(prefix, old, before), specs)
-        terms = Terms(old.allow_jit or allow_jit, False, _kept_pins(prefix, old, before), before if specs else ())
+        options = PlanOptions(
+            old.allow_jit or allow_jit, False, _kept_pins(prefix, old, before), before if specs else ()
+        )
 
         def plan_without(excluded: Sequence[Package]) -> Plan:
             progress.step("Solving")
-            return _within_pins(profile, old, engine, replace(terms, excluded=tuple(excluded)))
+            return _within_pins(profile, old, engine, replace(options, excluded=tuple(excluded)))
 
         plan = plan_without(())
         same = set(map(str, plan.packages)) == set(map(str, before)) and set(plan.specs) <= set(old.specs)
@@ -88,13 +90,13 @@ def _kept_pins(prefix: Path, plan: Plan, installed: Sequence[Package]) -> tuple[
     return (*(pin.spec for pin in plan.pins), *python, *own)
 
 
-def _within_pins(profile: Profile, old: Plan, engine: Engine, terms: Terms) -> Plan:
+def _within_pins(profile: Profile, old: Plan, engine: Engine, options: PlanOptions) -> Plan:
     try:
-        plan = make_plan(profile, old.machines, engine, terms)
+        plan = make_plan(profile, old.machines, engine, options)
     except RefusalError:
         # Where it fails without the pins too, that refusal names the real cause.
-        free = make_plan(profile, old.machines, engine, replace(terms, constraints=(), preferred=()))
-        raise _blocked_by_pins(free, terms.constraints) from None
+        free = make_plan(profile, old.machines, engine, replace(options, constraints=(), preferred=()))
+        raise _blocked_by_pins(free, options.constraints) from None
     # PyPI packages stay as they are, and with them what was set up for them.
     return replace(plan, pypi=old.pypi, setup=old.setup if old.pypi else plan.setup)
 

@@ -6,24 +6,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gpuenv.cli.options import add_output
-from gpuenv.cli.orders import add_order, order_of
 from gpuenv.cli.output import note, say, say_json, warn
 from gpuenv.cli.progress import showing_progress
+from gpuenv.cli.requests import add_request, request_of
 from gpuenv.profiles.rewriting import Edit
 from gpuenv.workflows.adapt import adapt
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_order(parser, with_specs=False)
+    add_request(parser, with_specs=False)
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the new file here, not to stdout")
     parser.add_argument("--force", action="store_true", help="replace the output file if it exists")
     add_output(parser)
 
 
 def run(args: Namespace) -> int:
-    order = order_of(args)
+    request = request_of(args)
     with showing_progress(args) as progress:
-        adapted = adapt(order, args.output, args.force, progress)
+        adapted = adapt(request, args.output, args.force, progress)
     if args.json:
         changes = [
             {"line": edit.index + 1, "before": "\n".join(edit.old), "after": "\n".join(edit.new), "reason": edit.reason}
@@ -32,8 +32,8 @@ def run(args: Namespace) -> int:
         output = str(args.output) if args.output else None
         say_json({**adapted.plan.to_json(), "changes": changes, "text": adapted.text, "output": output})
         return 0
-    diff = "\n".join([f"--- {order.source}", f"+++ {args.output or '-'}", *_hunks(adapted.edits)])
-    (say if args.output else note)(diff if adapted.edits else f"{order.source} already fits; nothing was changed.")
+    diff = "\n".join([f"--- {request.source}", f"+++ {args.output or '-'}", *_hunks(adapted.edits)])
+    (say if args.output else note)(diff if adapted.edits else f"{request.source} already fits; nothing was changed.")
     warn(adapted.plan.warnings)
     if not args.output:
         sys.stdout.buffer.write(adapted.content)

@@ -38,17 +38,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from gpuenv.cli.orders import channels_of
     from gpuenv.cli.output import say_json, warn
     from gpuenv.cli.progress import showing_progress
+    from gpuenv.cli.requests import channels_of
     from gpuenv.support.values import to_data
     from gpuenv.workflows.build import build
     from gpuenv.workflows.build_sources import BuildOrder
 
     archives = [typed_path(path) for path in args.archive]
-    order = BuildOrder(args.names, archives, target_of(args), channels_of(args), args.allow_jit, args.force)
+    request = BuildOrder(args.names, archives, target_of(args), channels_of(args), args.allow_jit, args.force)
     with showing_progress(args) as progress:
-        built = build(order, args.output, progress, args.dry_run)
+        built = build(request, args.output, progress, args.dry_run)
     if args.json:
         say_json(to_data(built))
     else:

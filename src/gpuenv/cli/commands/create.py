@@ -4,17 +4,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gpuenv.cli.options import add_confirmation, add_name_or_prefix, add_output
-from gpuenv.cli.orders import add_order, is_bundle, order_of
 from gpuenv.cli.outcome import add_proof_options, prove_and_report, require_consistent
 from gpuenv.cli.output import confirm, say, warn
 from gpuenv.cli.plan_report import describe_machine, downloads, print_plan
 from gpuenv.cli.progress import showing_progress
+from gpuenv.cli.requests import add_request, is_bundle, request_of
 from gpuenv.model.plan import Plan
 from gpuenv.workflows.create import Created, Destination, create
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_order(parser)
+    add_request(parser)
     add_name_or_prefix(parser)
     add_proof_options(parser)
     parser.add_argument("--force", action="store_true", help="replace the environment if it exists")
@@ -27,12 +27,12 @@ def run(args: Namespace) -> int:
     require_consistent(args)
     if args.kernel and (args.source or args.file):
         args.specs = [*args.specs, "ipykernel"]
-    order = order_of(args)
+    request = request_of(args)
     shown: list[Plan] = []
 
     def approve(plan: Plan, prefix: Path) -> bool:
         shown.append(plan)
-        bundled = is_bundle(order)
+        bundled = is_bundle(request)
         if not args.json:
             print_plan(plan, args.verbose, bundled)
             say()
@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
         return not args.dry_run
 
     with showing_progress(args) as progress:
-        created = create(order, Destination(args.name, args.prefix, args.force), progress, approve)
+        created = create(request, Destination(args.name, args.prefix, args.force), progress, approve)
     lines = [_outcome(created, planned=bool(shown) and args.dry_run)]
     if args.kernel and not args.dry_run:
         from gpuenv.environment.registry import register_kernel

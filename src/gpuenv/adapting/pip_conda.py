@@ -10,8 +10,8 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion
 from packaging.version import Version as PipVersion
 
+from gpuenv.adapting.pip_conflicts import dependencies, gaps
 from gpuenv.model.plan import Plan
-from gpuenv.planning.adapting.pip_conflicts import dependencies, gaps
 from gpuenv.planning.projects import by_project
 
 

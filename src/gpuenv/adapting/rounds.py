@@ -6,26 +6,26 @@ import tempfile
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from gpuenv.engine.pypi_resolving import Resolver
-from gpuenv.model.finding import Finding, GpuenvError, RefusalError
-from gpuenv.model.plan import Package, Plan
-from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.core import Core
-from gpuenv.planning.adapting.era import conda_floors, keep_numpy, keep_pkg_resources
-from gpuenv.planning.adapting.pip_conda import CondaSide
-from gpuenv.planning.adapting.pip_pins import PipPins, UnresolvedError
-from gpuenv.planning.adapting.pip_python import suit_python_to_pins
-from gpuenv.planning.adapting.pip_sources import Sources
-from gpuenv.planning.adapting.pip_trial import added_by
-from gpuenv.planning.adapting.rest import Rest
-from gpuenv.planning.adapting.shared import yield_to_conda
-from gpuenv.planning.adapting.wheels import (
+from gpuenv.adapting.bench import Bench
+from gpuenv.adapting.core import Core
+from gpuenv.adapting.era import conda_floors, keep_numpy, keep_pkg_resources
+from gpuenv.adapting.pip_conda import CondaSide
+from gpuenv.adapting.pip_pins import PipPins, UnresolvedError
+from gpuenv.adapting.pip_python import suit_python_to_pins
+from gpuenv.adapting.pip_sources import Sources
+from gpuenv.adapting.pip_trial import added_by
+from gpuenv.adapting.rest import Rest
+from gpuenv.adapting.shared import yield_to_conda
+from gpuenv.adapting.wheels import (
     drop_wheel_parts,
     keep_on_cpu,
     replace_wheel_files,
     settle_wheels,
 )
+from gpuenv.engine.pypi_resolving import Resolver
+from gpuenv.model.finding import Finding, GpuenvError, RefusalError
+from gpuenv.model.plan import Package, Plan
+from gpuenv.model.version import Version
 from gpuenv.planning.pip_needs import parse_need
 from gpuenv.profiles.pip_syntax import option_of
 from gpuenv.stacks.definitions import Stack, stacks
@@ -100,8 +100,8 @@ def _ruled_out(bench: Bench, plan: Plan, bounds: dict[str, str]) -> set[str]:
 
 def _footing(bench: Bench) -> object:
     """What the pip lines are resolved against. More is mended in a file that has to change anyway."""
-    frameworks = [(wish.limits, wish.cuda) for wish in bench.request.gpu_wheels]
-    return frameworks, bench.request.pythons, len(bench.standing), bench.draft.changed
+    frameworks = [(wish.limits, wish.cuda) for wish in bench.parsed.gpu_wheels]
+    return frameworks, bench.parsed.pythons, len(bench.standing), bench.draft.changed
 
 
 def conda_settled(bench: Bench, bounds: dict[str, str]) -> Plan:

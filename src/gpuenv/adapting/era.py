@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from gpuenv.adapting.bench import Bench, spec_of
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, spec_of
+from gpuenv.planning.parsed_profile import PYTHONS
 from gpuenv.planning.projects import is_python_package, project_of
-from gpuenv.planning.request import PYTHONS
 from gpuenv.stacks.adapting import Floor, lore
 from gpuenv.stacks.definitions import Stack
 from gpuenv.stacks.wheels import Release, wheels
@@ -21,7 +21,7 @@ _NO_PKG_RESOURCES = Version("82")
 
 def keep_python(bench: Bench) -> None:
     """The newest Python would leave old pip pins without wheels. conda's own pins choose theirs."""
-    has_pins = any(need.pinned for need in bench.request.pip)
+    has_pins = any(need.pinned for need in bench.parsed.pip)
     if not has_pins or any(spec_of(line).version for line in bench.conda("python")):
         return
     for title, row in _pinned_releases(bench):
@@ -31,9 +31,9 @@ def keep_python(bench: Bench) -> None:
 
 
 def _pinned_releases(bench: Bench) -> Iterator[tuple[str, Release]]:
-    request = bench.request
-    ceilings = {wish.stack.name: wish.ceiling for wish in request.wishes}
-    ceilings |= {wish.wheels.name: limit.ceiling for wish in request.wheels for limit in wish.limits}
+    parsed = bench.parsed
+    ceilings = {wish.stack.name: wish.ceiling for wish in parsed.wishes}
+    ceilings |= {wish.wheels.name: limit.ceiling for wish in parsed.wheels for limit in wish.limits}
     for name, known in wheels().items():
         if ceiling := ceilings.get(name):
             yield from ((known.stack.title, row) for row in known.releases if ceiling in row.versions)
@@ -41,7 +41,7 @@ def _pinned_releases(bench: Bench) -> Iterator[tuple[str, Release]]:
 
 def version_for_front_ends(bench: Bench, stack: Stack) -> str | None:
     """For a framework that the file does not name: short of its last break, where a front end is pinned before one."""
-    pins = [*bench.request.specs, *(need.as_spec for need in bench.request.pip)]
+    pins = [*bench.parsed.specs, *(need.as_spec for need in bench.parsed.pip)]
     fronts = (spec for spec in pins if spec.name in lore().front_ends.get(stack.name, ()))
     is_old = any(spec.ceiling and lore().breaks_after(spec.name, spec.ceiling) for spec in fronts)
     breaks = lore().breaks_after(stack.package, Version("0"))
@@ -53,17 +53,17 @@ def keep_numpy(bench: Bench, core: Plan) -> None:
     old = _python_left_behind(bench, core)
     for release, python in _NUMPY_BREAKS:
         is_older = old and old.major_minor <= python
-        if is_older and bench.request.leaves_open("numpy", release) and bench.takes(core, f"numpy <{release}"):
+        if is_older and bench.parsed.leaves_open("numpy", release) and bench.takes(core, f"numpy <{release}"):
             bench.bind("numpy", f"<{release}", f"the file is older than NumPy {release}, which breaks code")
             return
 
 
 def keep_pkg_resources(bench: Bench, core: Plan, solution: Sequence[Package]) -> None:
     """Many old packages import it, and none declares it."""
-    has_pins = bench.draft.changed and any("==" in str(need.specifier) for need in bench.request.pip)
+    has_pins = bench.draft.changed and any("==" in str(need.specifier) for need in bench.parsed.pip)
     is_old = has_pins or _python_left_behind(bench, core)
     has_it = any(p.name == "setuptools" and Version(p.version) < _NO_PKG_RESOURCES for p in solution)
-    is_open = bench.request.leaves_open("setuptools", _NO_PKG_RESOURCES)
+    is_open = bench.parsed.leaves_open("setuptools", _NO_PKG_RESOURCES)
     if is_old and not has_it and is_open and bench.records("setuptools"):
         bench.bind("setuptools", f"<{_NO_PKG_RESOURCES}", "later ones lack pkg_resources, which old packages import")
 

@@ -7,10 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from gpuenv.engine.engine import Conflict, Problem
-from gpuenv.model.plan import Package, Plan
-from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import (
+from gpuenv.adapting.bench import (
     Bench,
     Solution,
     anchor,
@@ -21,10 +18,13 @@ from gpuenv.planning.adapting.bench import (
     spec_of,
     written,
 )
-from gpuenv.planning.adapting.export_signs import CONDA_SIGNS, is_conda_export, is_plumbing
-from gpuenv.planning.adapting.limits import Limits
-from gpuenv.planning.adapting.pip_lines import is_first_version
-from gpuenv.planning.adapting.wheels import move_to_pip
+from gpuenv.adapting.export_signs import CONDA_SIGNS, is_conda_export, is_plumbing
+from gpuenv.adapting.limits import Limits
+from gpuenv.adapting.pip_lines import is_first_version
+from gpuenv.adapting.wheels import move_to_pip
+from gpuenv.engine.engine import Conflict, SolverInput
+from gpuenv.model.plan import Package, Plan
+from gpuenv.model.version import Version
 from gpuenv.planning.projects import is_python_package
 from gpuenv.planning.refusals import unsatisfiable
 from gpuenv.profiles.draft import Line
@@ -43,10 +43,10 @@ class Rest:
 
     def __init__(self, bench: Bench, core: Plan, lines: Sequence[Line], bounds: Mapping[str, str]) -> None:
         self.bench, self.bounds = bench, bounds
-        request = bench.request
-        pythons = request.pythons
+        parsed = bench.parsed
+        pythons = parsed.pythons
         self.python = pythons[0] if len(pythons) == 1 else None
-        self.from_pip = [stacks()[wish.wheels.name] for wish in request.wheels]
+        self.from_pip = [stacks()[wish.wheels.name] for wish in parsed.wheels]
         barred = (f"{stack.package} <0" for stack in self.from_pip)
         self.problem = bench.problem(core, *barred, *(f"{name} {bound}" for name, bound in bounds.items()))
         self.core_pins = [spec for spec in map(parse_spec, core.specs) if is_exact(spec)]
@@ -112,7 +112,7 @@ class Rest:
             if not any(map(limits.allow, filter(self._is_usable, builds))):
                 self.texts[line] = self._looser(line)
 
-    def _problem(self, texts: Mapping[Line, str]) -> Problem:
+    def _problem(self, texts: Mapping[Line, str]) -> SolverInput:
         loose = (line for line, text in texts.items() if text in self._loose_forms(line))
         preferred = tuple(package for line in loose for package in self.closest[line][:1])
         return replace(self.problem, specs=(*self.problem.specs, *texts.values()), preferred=preferred)

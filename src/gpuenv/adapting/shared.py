@@ -6,10 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gpuenv.engine.engine import Conflict, Problem
-from gpuenv.model.plan import Plan
-from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import (
+from gpuenv.adapting.bench import (
     Bench,
     Solution,
     anchor,
@@ -20,7 +17,10 @@ from gpuenv.planning.adapting.bench import (
     spec_of,
     written,
 )
-from gpuenv.planning.adapting.pip_lines import repinned
+from gpuenv.adapting.pip_lines import repinned
+from gpuenv.engine.engine import Conflict, SolverInput
+from gpuenv.model.plan import Plan
+from gpuenv.model.version import Version
 from gpuenv.planning.pip_needs import PipNeed
 from gpuenv.planning.projects import by_project
 from gpuenv.planning.steering import unmet_pins
@@ -52,7 +52,7 @@ def yield_to_conda(bench: Bench, plan: Plan) -> None:
 
 def _steered(bench: Bench, plan: Plan, needs: Iterable[PipNeed]) -> Solution:
     """conda's packages, meeting as many of the pins as they can."""
-    chosen = filter(None, (plan.package(wish.stack.package) for wish in bench.request.frameworks))
+    chosen = filter(None, (plan.package(wish.stack.package) for wish in bench.parsed.frameworks))
     problem = bench.problem(plan, *(f"{p.name} =={p.version} {p.build}" for p in chosen))
     packages = plan.packages
     judged: set[str] = set()
@@ -77,7 +77,7 @@ def _nearest(bench: Bench, plan: Plan, pin: Spec) -> str | None:
     return f"{pin.name} =={versions[0]}" if versions else None
 
 
-def _short_of_breaks(bench: Bench, problem: Problem, packages: Solution, pin: Spec) -> tuple[Problem, Solution]:
+def _short_of_breaks(bench: Bench, problem: SolverInput, packages: Solution, pin: Spec) -> tuple[SolverInput, Solution]:
     """For a pin that cannot be met. The solver took the newest."""
     taken = next((Version(package.version) for package in packages if package.name == pin.name), None)
     for row in lore().breaks_after(pin.name, pin.ceiling) if pin.ceiling else ():
@@ -87,7 +87,7 @@ def _short_of_breaks(bench: Bench, problem: Problem, packages: Solution, pin: Sp
     return problem, packages
 
 
-def _with_most(bench: Bench, problem: Problem, pins: list[str]) -> tuple[Problem, Solution] | None:
+def _with_most(bench: Bench, problem: SolverInput, pins: list[str]) -> tuple[SolverInput, Solution] | None:
     """All at once, and then without those that each conflict names."""
     while pins and not bench.is_late:
         trial = replace(problem, constraints=(*problem.constraints, *pins))

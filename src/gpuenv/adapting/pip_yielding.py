@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from gpuenv.adapting.export_signs import is_plumbing
+from gpuenv.adapting.pip_conflicts import asked_for, dependencies, never_released, unknown_projects
+from gpuenv.adapting.pip_lines import asked, is_first_version, widened
+from gpuenv.adapting.pip_trial import Trial
+from gpuenv.adapting.wheels import fitting_releases
 from gpuenv.engine.engine import Conflict
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.export_signs import is_plumbing
-from gpuenv.planning.adapting.pip_conflicts import asked_for, dependencies, never_released, unknown_projects
-from gpuenv.planning.adapting.pip_lines import asked, is_first_version, widened
-from gpuenv.planning.adapting.pip_trial import Trial
-from gpuenv.planning.adapting.wheels import fitting_releases
 from gpuenv.planning.projects import is_python_package
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
@@ -22,7 +22,7 @@ class Yielding:
     def __init__(self, trial: Trial) -> None:
         self.trial, self.bench = trial, trial.bench
         # The frameworks and their companions are never dropped.
-        self.essential = {need.name for wish in self.bench.request.wheels for need in wish.needs}
+        self.essential = {need.name for wish in self.bench.parsed.wheels for need in wish.needs}
         # Pinned to a release that PyPI never had. An earlier one there, or a source, is likely to be a placeholder.
         self.unreleased: set[str] = set()
         self.has_loosened = False
@@ -96,7 +96,7 @@ class Yielding:
         return f">={version.major_minor if name in self.unreleased else version.major}"
 
     def frameworks_clash(self) -> bool:
-        several = len(self.bench.request.gpu_wheels) > 1
+        several = len(self.bench.parsed.gpu_wheels) > 1
         return several and isinstance(self.trial.resolver.resolve(self.trial.fixed, {}, (), {}), Conflict)
 
     def free_frameworks(self) -> bool:
@@ -105,7 +105,7 @@ class Yielding:
         freed = {line: need for line, need in trial.frameworks.items() if line not in trial.ranges}
         if names := {need.name for need in freed.values()}:
             trial.fixed = [asked(need, "" if need.name in names else str(need.public)) for need in trial.added]
-        for wish in self.bench.request.gpu_wheels:
+        for wish in self.bench.parsed.gpu_wheels:
             for line, need in freed.items():
                 if need in wish.own and (span := self._later_releases(wish)):
                     trial.needs[line] = need
@@ -116,7 +116,7 @@ class Yielding:
     def _later_releases(self, wish: WheelWish) -> Span | None:
         """Beside another framework, those that leave CUDA's version open: trying the others takes uv long."""
         rows = fitting_releases(self.bench, wish.wheels.name)
-        if len(self.bench.request.gpu_wheels) > 1:
+        if len(self.bench.parsed.gpu_wheels) > 1:
             rows = [row for row in rows if row.floats and self.trial.resolver.python in row.python] or rows
         if not rows:
             return None

@@ -6,12 +6,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from gpuenv.adapting.bench import Bench, anchor, spec_of
+from gpuenv.adapting.export_signs import is_pip_export
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, anchor, spec_of
-from gpuenv.planning.adapting.export_signs import is_pip_export
+from gpuenv.planning.parsed_profile import ParsedProfile, Wish
 from gpuenv.planning.pip_warnings import missing_index
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.request import Request, Wish
 from gpuenv.planning.wheel_choice import could_serve, obstacle_of, preference
 from gpuenv.planning.wheel_setup import pip_specifier, requirement_of
 from gpuenv.planning.wheel_wishes import WheelWish, cuda_named
@@ -24,12 +24,12 @@ from gpuenv.stacks.wheels import Release, wheels
 
 def fitting_releases(bench: Bench, name: str) -> list[Release]:
     """Those in the default index."""
-    wish, unpinned = WheelWish(wheels()[name]), _unpinned(bench.request)
+    wish, unpinned = WheelWish(wheels()[name]), _unpinned(bench.parsed)
     return [row for row in wish.releases() if not obstacle_of(wish, row, unpinned, bench.fit)]
 
 
-def _unpinned(request: Request) -> Request:
-    return replace(request, specs=(), cuda=())
+def _unpinned(parsed: ParsedProfile) -> ParsedProfile:
+    return replace(parsed, specs=(), cuda=())
 
 
 def move_to_pip(bench: Bench, line: Line, reason: str, guessed: bool = False) -> None:
@@ -61,10 +61,10 @@ def take_wheels(bench: Bench, wish: Wish, reason: str) -> None:
 
 
 def settle_wheels(bench: Bench) -> None:
-    for wish in bench.request.wheels:
+    for wish in bench.parsed.wheels:
         if row := replacement(bench, wish):
             _replace_wheel(bench, wish, row)
-        elif bringer := _bringer(bench.request, wish):
+        elif bringer := _bringer(bench.parsed, wish):
             for line in (line for line, need in bench.pip().items() if need in wish.own):
                 bench.draft.give_up(line, f"a CPU build that some releases of {bringer} bring along")
 
@@ -72,7 +72,7 @@ def settle_wheels(bench: Bench) -> None:
 def free_from_toolkit(bench: Bench) -> bool:
     """Move wheels that load conda's CUDA to the next major CUDA, or to their own. Whether there were any."""
     before = bench.draft.profile
-    for wish in bench.request.gpu_wheels:
+    for wish in bench.parsed.gpu_wheels:
         if (now := wish.releases()) and all(row.toolkit for row in now):
             major = max(row.cuda.major for row in now)
             fitting = fitting_releases(bench, wish.wheels.name)
@@ -83,30 +83,30 @@ def free_from_toolkit(bench: Bench) -> bool:
 
 def replacement(bench: Bench, wish: WheelWish) -> Release | None:
     """The release to move to, where the one asked for cannot serve and another can."""
-    request = _unpinned(bench.request)
-    if wish.cpu and not is_cpu_by_oversight(request, wish):
+    parsed = _unpinned(bench.parsed)
+    if wish.cpu and not is_cpu_by_oversight(parsed, wish):
         return None
-    if not wish.cpu and not missing_index(replace(request, wheels=(wish,))) and could_serve(wish, request, bench.fit):
+    if not wish.cpu and not missing_index(replace(parsed, wheels=(wish,))) and could_serve(wish, parsed, bench.fit):
         return None
     rows = fitting_releases(bench, wish.wheels.name)
     return _closest(rows, _wanted(wish), bench) if rows else None
 
 
-def is_cpu_by_oversight(request: Request, wish: WheelWish) -> bool:
+def is_cpu_by_oversight(parsed: ParsedProfile, wish: WheelWish) -> bool:
     """Whether the lines give a CPU build without saying so."""
     known = wish.wheels
     extras = [extra for need in wish.needs for extra in need.extras if "cuda" not in extra]
     plain = not extras and all(re.fullmatch(known.names, n.name) and not (n.tag or n.direct) for n in wish.needs)
     if not wish.cpu or not plain:
         return False
-    return bool(known.cpu_versions) or (known.cpu_by_default and not _bringer(request, wish))
+    return bool(known.cpu_versions) or (known.cpu_by_default and not _bringer(parsed, wish))
 
 
-def _bringer(request: Request, wish: WheelWish) -> str | None:
+def _bringer(parsed: ParsedProfile, wish: WheelWish) -> str | None:
     """An export may list a framework's front end alone, as the dependency of another framework."""
-    is_export = is_pip_export(need.name for need in request.pip)
+    is_export = is_pip_export(need.name for need in parsed.pip)
     is_bare = [(need.name, need.extras) for need in wish.needs] == [(wish.wheels.project, frozenset())]
-    present = (*(other.stack for other in request.wishes), *(other.wheels.stack for other in request.wheels))
+    present = (*(other.stack for other in parsed.wishes), *(other.wheels.stack for other in parsed.wheels))
     bringers = (stack.title for stack in present if wish.wheels.project in lore().brings.get(stack.name, ()))
     return next(bringers, None) if is_export and is_bare else None
 
@@ -134,10 +134,10 @@ def _replace_wheel(bench: Bench, wish: WheelWish, row: Release) -> None:
 
 def name_brought_wheels(bench: Bench, versions: Mapping[str, str]) -> bool:
     """Add a line for each framework that other pip packages bring in a build that would not use the GPU."""
-    request, before = bench.request, len(bench.draft.pip)
-    named = {wish.wheels.name for wish in request.wheels} | {wish.stack.name for wish in request.wishes}
+    parsed, before = bench.parsed, len(bench.draft.pip)
+    named = {wish.wheels.name for wish in parsed.wheels} | {wish.stack.name for wish in parsed.wishes}
     for known in wheels().values():
-        is_incidental = known.cpu_by_default and (request.wheels or request.frameworks)
+        is_incidental = known.cpu_by_default and (parsed.wheels or parsed.frameworks)
         if known.name in named or is_incidental or known.project not in versions:
             continue
         version, rows = Version(versions[known.project]), fitting_releases(bench, known.name)
@@ -177,7 +177,7 @@ def replace_wheel_files(bench: Bench, python: Version) -> None:
 
 def keep_on_cpu(bench: Bench) -> None:
     """For a CPU pin that is about to move: later versions under the same name may be CUDA builds."""
-    for wish in bench.request.wheels:
+    for wish in bench.parsed.wheels:
         for line, need in bench.pip().items():
             if wish.cpu and wish.wheels.cpu_project and need in wish.own:
                 line.change(f"{wish.wheels.cpu_project}{need.public}", "the CPU build's name in later versions")
@@ -185,7 +185,7 @@ def keep_on_cpu(bench: Bench) -> None:
 
 def drop_wheel_parts(bench: Bench, stack: Stack) -> None:
     """Another framework's lines stay, and so do the tags and indexes that they may need."""
-    others = [need for wish in bench.request.wheels if wish.wheels.name != stack.name for need in wish.needs]
+    others = [need for wish in bench.parsed.wheels if wish.wheels.name != stack.name for need in wish.needs]
     is_alone = not any(need.tag for need in others)
     for line, need in bench.pip().items():
         if any(re.fullmatch(pattern, need.name) for pattern in lore().wheel_parts):

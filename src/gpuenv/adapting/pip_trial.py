@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from gpuenv.adapting.bench import Bench
+from gpuenv.adapting.pip_conda import CondaSide, pip_versions
+from gpuenv.adapting.pip_lines import asked
 from gpuenv.engine.engine import Conflict
 from gpuenv.engine.pypi_resolving import Resolver, TooSlowError
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Requirement
-from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.pip_conda import CondaSide, pip_versions
-from gpuenv.planning.adapting.pip_lines import asked
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need
 from gpuenv.profiles.draft import Line
 
@@ -22,7 +22,7 @@ class Trial:
     def __init__(self, bench: Bench, plan: Plan, resolver: Resolver, conda: CondaSide) -> None:
         self.bench, self.resolver, self.conda = bench, resolver, conda
         self.has_own_index = bool(indexes_of(plan.profile))
-        frameworks = {need.entry for wish in bench.request.gpu_wheels for need in wish.own}
+        frameworks = {need.entry for wish in bench.parsed.gpu_wheels for need in wish.own}
         lines = {line: need for line, need in bench.pip().items() if not need.direct}
         self.frameworks = {line: need for line, need in lines.items() if need.entry in frameworks}
         self.added = added_by(bench, plan)
@@ -79,14 +79,14 @@ class Trial:
 
 def added_by(bench: Bench, plan: Plan) -> list[PipNeed]:
     """Not the plan's caps on companions: the file itself must say those, for plain conda and pip."""
-    companions = {name for wish in bench.request.gpu_wheels for row in wish.releases() for name in row.goes_with}
+    companions = {name for wish in bench.parsed.gpu_wheels for row in wish.releases() for name in row.goes_with}
     texts = (text for text in plan.pypi[len(plan.profile.pip) :] if text.partition("<")[0] not in companions)
     return [need for text in texts if (need := parse_need(Requirement(text)))]
 
 
 def _pairings(bench: Bench) -> Iterator[str]:
     """Companions do not all declare the one release of the framework that they were compiled for."""
-    for wish in bench.request.gpu_wheels:
+    for wish in bench.parsed.gpu_wheels:
         if wish.limits and len(rows := wish.releases()) == 1:
             paired, pinned = rows[0].goes_with, (need for need in wish.needs if "==" in str(need.specifier))
             yield from (f"{need.name}=={paired[need.name]}.*" for need in pinned if need.name in paired)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 
+from gpuenv.adapting.bench import Bench, by_closeness, runs_on, written
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, by_closeness, runs_on, written
 from gpuenv.planning.projects import conda_names_of, is_python_package
 from gpuenv.profiles.draft import Line
 from gpuenv.support.specs import spec_name

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from gpuenv.adapting.bench import Bench
+from gpuenv.adapting.era import is_framework
+from gpuenv.adapting.pip_caps import Caps
+from gpuenv.adapting.pip_conda import CondaSide
+from gpuenv.adapting.pip_conflicts import asked_for, without_wheels
+from gpuenv.adapting.pip_lines import repinned
+from gpuenv.adapting.pip_sources import Sources
+from gpuenv.adapting.pip_trial import Trial
+from gpuenv.adapting.pip_yielding import Yielding
+from gpuenv.adapting.ready_built import is_left_behind, take_ready_built
+from gpuenv.adapting.toolchain import add_build_needs
+from gpuenv.adapting.wheels import name_brought_wheels
 from gpuenv.engine.engine import Conflict
 from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.era import is_framework
-from gpuenv.planning.adapting.pip_caps import Caps
-from gpuenv.planning.adapting.pip_conda import CondaSide
-from gpuenv.planning.adapting.pip_conflicts import asked_for, without_wheels
-from gpuenv.planning.adapting.pip_lines import repinned
-from gpuenv.planning.adapting.pip_sources import Sources
-from gpuenv.planning.adapting.pip_trial import Trial
-from gpuenv.planning.adapting.pip_yielding import Yielding
-from gpuenv.planning.adapting.ready_built import is_left_behind, take_ready_built
-from gpuenv.planning.adapting.toolchain import add_build_needs
-from gpuenv.planning.adapting.wheels import name_brought_wheels
 from gpuenv.planning.projects import project_of
 from gpuenv.stacks.adapting import Floor, lore
 
@@ -141,7 +141,7 @@ class PipPins:
     def _pair_companions(self, versions: dict[str, str]) -> bool:
         """Whether any is of another release than its framework, which not all of them declare."""
         before = len(self.paired)
-        for known in (wish.wheels for wish in self.bench.request.gpu_wheels if wish.wheels.project in versions):
+        for known in (wish.wheels for wish in self.bench.parsed.gpu_wheels if wish.wheels.project in versions):
             rows = (row for row in known.releases if Version(versions[known.project]) in row.versions)
             for name, paired in (pair for row in rows for pair in row.goes_with.items()):
                 if self.trial.lines_of([name]) and name in versions and Version(versions[name]).major_minor != paired:

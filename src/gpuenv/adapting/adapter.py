@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from gpuenv.engine.engine import Problem
-from gpuenv.model.finding import Finding, RefusalError
-from gpuenv.model.plan import Plan
-from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, spec_of, written
-from gpuenv.planning.adapting.era import keep_python
-from gpuenv.planning.adapting.origins import choose_origins, claim_strays, name_back_end
-from gpuenv.planning.adapting.rounds import Settled, UnnamedFrameworkError, conda_settled, settle_both
-from gpuenv.planning.adapting.translating import asks_for_cpu, repair, translate
-from gpuenv.planning.adapting.wheels import (
+from gpuenv.adapting.bench import Bench, spec_of, written
+from gpuenv.adapting.era import keep_python
+from gpuenv.adapting.origins import choose_origins, claim_strays, name_back_end
+from gpuenv.adapting.rounds import Settled, UnnamedFrameworkError, conda_settled, settle_both
+from gpuenv.adapting.translating import asks_for_cpu, repair, translate
+from gpuenv.adapting.wheels import (
     free_from_toolkit,
     is_cpu_by_oversight,
     replacement,
     settle_wheels,
 )
-from gpuenv.planning.request import from_wheels
+from gpuenv.engine.engine import SolverInput
+from gpuenv.model.finding import Finding, RefusalError
+from gpuenv.model.plan import Plan
+from gpuenv.model.version import Version
+from gpuenv.planning.parsed_profile import from_wheels
 from gpuenv.profiles.draft import Line
 
 
@@ -28,9 +28,9 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
     """Change the draft until conda solves it and uv resolves its pip lines."""
     repair(bench)
     claim_strays(bench)
-    pythons = bench.request.pythons
+    pythons = bench.parsed.pythons
     _read_indexes(bench)
-    moves = pypi and from_wheels(bench.request, bench.platform) != bench.request
+    moves = pypi and from_wheels(bench.parsed, bench.platform) != bench.parsed
     why_wheels = "--pypi takes its makers' wheels" if pypi else None
     settled = _by_either_origin(bench, None if moves else _as_it_stands(bench), pythons, why_wheels)
     undo = bench.draft.checkpoint()
@@ -47,15 +47,15 @@ def adapt_draft(bench: Bench, pypi: bool) -> None:
 
 def _by_either_origin(bench: Bench, plan: Plan | None, pythons: tuple[Version, ...], why_wheels: str | None) -> Settled:
     start = bench.draft.checkpoint()
-    in_conda = [wish for wish in bench.request.wishes if wish.stack.role == "framework"]
-    has_several = len(in_conda) + len(bench.request.wheels) > 1
+    in_conda = [wish for wish in bench.parsed.wishes if wish.stack.role == "framework"]
+    has_several = len(in_conda) + len(bench.parsed.wheels) > 1
     try:
         settled = _settled(bench, plan, pythons, why_wheels)
     except RefusalError:
         if has_several and (rescued := _with_wheels_only(bench, start, pythons)):
             return rescued
         raise
-    is_mixed = bench.request.frameworks and bench.request.gpu_wheels
+    is_mixed = bench.parsed.frameworks and bench.parsed.gpu_wheels
     return (_with_wheels_only(bench, start, pythons) if settled.unresolved and is_mixed else None) or settled
 
 
@@ -106,15 +106,15 @@ def _first_settled(bench: Bench, why_wheels: str | None) -> Plan:
 def _read_indexes(bench: Bench) -> None:
     """One request for all names is much faster than one for each."""
     names = tuple(spec_of(line).name for line in bench.standing)
-    bench.engine.solve(Problem(bench.engine.options.channels, bench.platform, specs=(*names, "__nothing")))
+    bench.engine.solve(SolverInput(bench.engine.options.channels, bench.platform, specs=(*names, "__nothing")))
 
 
 def _as_it_stands(bench: Bench) -> Plan | None:
-    if any(is_cpu_by_oversight(bench.request, wish) and replacement(bench, wish) for wish in bench.request.wheels):
+    if any(is_cpu_by_oversight(bench.parsed, wish) and replacement(bench, wish) for wish in bench.parsed.wheels):
         return None
-    exist = all(map(bench.offers, bench.request.specs))
+    exist = all(map(bench.offers, bench.parsed.specs))
     plan = bench.attempt(bench.draft.profile) if exist else None
-    request = bench.request
-    wants_cpu = any(asks_for_cpu(bench, wish) for wish in request.wishes) or any(wish.cpu for wish in request.wheels)
+    parsed = bench.parsed
+    wants_cpu = any(asks_for_cpu(bench, wish) for wish in parsed.wishes) or any(wish.cpu for wish in parsed.wheels)
     got_cpu = plan and any(warning.cause == "cpu-build" for warning in plan.warnings)
     return None if got_cpu and not wants_cpu else plan

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 from packaging.version import Version as PipVersion
 
+from gpuenv.adapting.bench import Bench
+from gpuenv.adapting.era import is_framework
+from gpuenv.adapting.pip_conda import pip_versions
+from gpuenv.adapting.pip_sources import Sources
 from gpuenv.engine.pypi import OLDEST_PYTHON_FOR_UV
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.era import is_framework
-from gpuenv.planning.adapting.pip_conda import pip_versions
-from gpuenv.planning.adapting.pip_sources import Sources
 from gpuenv.profiles.draft import Line
 
 
 def suit_python_to_pins(bench: Bench, sources: Sources) -> bool:
     """Whether Python was pinned. No other line gives way for it."""
     now = sources.resolver.python.major_minor
-    older = [python for python in bench.request.pythons if OLDEST_PYTHON_FOR_UV <= python < now]
+    older = [python for python in bench.parsed.pythons if OLDEST_PYTHON_FOR_UV <= python < now]
     needs = (need for need in bench.pip().values() if need.pinned and not (need.tag or is_framework(need.name)))
     pins = {name: PipVersion(text) for name, text in pip_versions({need.name: need.pinned for need in needs})}
     if not older or not pins:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from gpuenv.adapting.bench import Bench, anchor, by_closeness, is_exact, matches, runs_on, spec_of, written
+from gpuenv.adapting.limits import Limits
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, is_exact, matches, runs_on, spec_of, written
-from gpuenv.planning.adapting.limits import Limits
 from gpuenv.planning.builds import toolkit_packages
+from gpuenv.planning.parsed_profile import cuda_spec, parse_entries
 from gpuenv.planning.planner import problem_for
-from gpuenv.planning.request import cuda_spec, read_request
 from gpuenv.planning.search import Search
 from gpuenv.planning.wheel_setup import toolkit_package
 from gpuenv.profiles.draft import Line
@@ -26,8 +26,8 @@ _VERSIONS_TRIED = 60
 class Core:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        request = bench.request
-        frameworks = [wish.stack for wish in request.wishes if wish.stack.role == "framework"]
+        parsed = bench.parsed
+        frameworks = [wish.stack for wish in parsed.wishes if wish.stack.role == "framework"]
         self.frameworks = [line for stack in frameworks for line in bench.conda(stack.package)]
         self.companions = [line for stack in frameworks for line in bench.conda(*stack.companions)]
         self.extensions = [line for stack in frameworks for line in bench.conda(*lore().extensions.get(stack.name, ()))]
@@ -71,10 +71,10 @@ class Core:
     def _has_builds(self, profile: Profile) -> bool:
         """Whether each framework has a fitting build for a Python asked for. It spares most solves that would fail."""
         bench = self.bench
-        request = read_request(profile, bench.platform)
-        search = Search(bench.engine, problem_for(request, bench.machines, bench.engine), request, bench.fit)
+        parsed = parse_entries(profile, bench.platform)
+        search = Search(bench.engine, problem_for(parsed, bench.machines, bench.engine), parsed, bench.fit)
         return all(
-            any(runs_on(build.package, python) for build in builds for python in request.pythons)
+            any(runs_on(build.package, python) for build in builds for python in parsed.pythons)
             for builds in search.field.values()
         )
 
@@ -106,7 +106,7 @@ class Core:
 
     def _is_spare(self) -> bool:
         """Whether conda's CUDA would serve nothing: the wheels bring their own."""
-        newest = [row for wish in self.bench.request.gpu_wheels for row in wish.releases()[-1:]]
+        newest = [row for wish in self.bench.parsed.gpu_wheels for row in wish.releases()[-1:]]
         return bool(newest) and not self.frameworks and not any(row.toolkit for row in newest)
 
     def _toolkits(self, spec: Spec) -> Iterator[tuple[str | None, str]]:
@@ -122,7 +122,7 @@ class Core:
     def _kind(self, line: Line) -> str | None:
         """The build pattern that keeps a framework or an extension on the CPU or on the GPU."""
         spec = spec_of(line)
-        if line in self.extensions and self.bench.request.frameworks:
+        if line in self.extensions and self.bench.parsed.frameworks:
             return pattern if (pattern := self.bench.cuda_pattern(spec.name)) != "*" else None
         if not any(spec.name == stack.package and stack.has_cpu_builds for stack in stacks().values()):
             return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache
 
-from gpuenv.engine.engine import Conflict, Engine, Problem
+from gpuenv.engine.engine import Conflict, Engine, SolverInput
 from gpuenv.model.finding import InputError, RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
@@ -16,9 +16,9 @@ from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
 from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.obstacles import describe_gpus
+from gpuenv.planning.parsed_profile import ParsedProfile, parse_entries
 from gpuenv.planning.pip_needs import PipNeed
-from gpuenv.planning.planner import Terms, make_plan, problem_for
-from gpuenv.planning.request import Request, read_request
+from gpuenv.planning.planner import PlanOptions, make_plan, problem_for
 from gpuenv.planning.rules import Fit, Leniency
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.stacks.definitions import stacks
@@ -38,7 +38,7 @@ class Bench:
     engine: Engine
     allow_jit: bool = False
     solves: float = 0
-    _last_read: Request | None = field(default=None, init=False)
+    _last_read: ParsedProfile | None = field(default=None, init=False)
 
     @property
     def platform(self) -> str:
@@ -61,9 +61,9 @@ class Bench:
         return self.solves >= _CAREFUL_SOLVES
 
     @property
-    def request(self) -> Request:
+    def parsed(self) -> ParsedProfile:
         if not self._last_read or self._last_read.profile != self.draft.profile:
-            self._last_read = read_request(self.draft.profile, self.platform)
+            self._last_read = parse_entries(self.draft.profile, self.platform)
         return self._last_read
 
     @property
@@ -76,7 +76,7 @@ class Bench:
 
     def pip(self) -> dict[Line, PipNeed]:
         """The lines that name a project and apply."""
-        applying = {need.entry: need for need in self.request.pip}
+        applying = {need.entry: need for need in self.parsed.pip}
         return {line: need for line in self.draft.pip if line.text and (need := applying.get(line.entry))}
 
     def bind(self, name: str, bound: str, reason: str) -> None:
@@ -103,10 +103,10 @@ class Bench:
             return "*cuda*"
         return "*" if builds and not any("cpu" in build for build in builds) else None
 
-    def problem(self, plan: Plan, *limits: str) -> Problem:
+    def problem(self, plan: Plan, *limits: str) -> SolverInput:
         """That which a plan answers, to try more beside it."""
         constraints = (*(pin.spec for pin in plan.pins), *limits)
-        return replace(problem_for(self.request, plan.machines, self.engine), specs=plan.specs, constraints=constraints)
+        return replace(problem_for(self.parsed, plan.machines, self.engine), specs=plan.specs, constraints=constraints)
 
     def takes(self, plan: Plan, *specs: str) -> bool:
         """Whether they can join the plan with no spec of it giving way."""
@@ -118,22 +118,22 @@ class Bench:
         core = (spec for spec in plan.specs if spec_name(spec) in firm)
         return not isinstance(self.engine.solve(replace(self.problem(plan), specs=(*core, *specs))), Conflict)
 
-    def solve(self, problem: Problem) -> Solution | Conflict:
+    def solve(self, problem: SolverInput) -> Solution | Conflict:
         self.solves += max(1, len(self.standing) / _LINES_IN_ONE_SOLVE)
         return self.engine.solve(problem)
 
     def plan(self, profile: Profile) -> Plan:
-        return make_plan(profile, self.machines, self.engine, Terms(self.allow_jit))
+        return make_plan(profile, self.machines, self.engine, PlanOptions(self.allow_jit))
 
     def attempt(self, profile: Profile) -> Plan | None:
         try:
-            return make_plan(profile, self.machines, self.engine, Terms(self.allow_jit, explain=False))
+            return make_plan(profile, self.machines, self.engine, PlanOptions(self.allow_jit, explain=False))
         except (RefusalError, InputError):
             return None
 
     def without_pip_pins(self, lines: Iterable[Line]) -> Profile:
         """These conda lines, and of the pip lines only the options and the frameworks."""
-        wheels = {need.entry for wish in self.request.wheels for need in wish.needs}
+        wheels = {need.entry for wish in self.parsed.wheels for need in wish.needs}
         pip = [e for e in self.draft.profile.pip if e in wheels or e.text.startswith(("--", "-f"))]
         return replace(
             self.draft.profile, dependencies=tuple(line.entry for line in lines if line.text), pip=tuple(pip)

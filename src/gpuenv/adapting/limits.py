@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 
+from gpuenv.adapting.bench import Bench, matches, runs_on
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, matches, runs_on
 from gpuenv.support.specs import Spec, parse_spec, version_matches
 
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from packaging.version import Version as PipVersion
 
+from gpuenv.adapting.pip_conflicts import asked_for
 from gpuenv.engine.engine import Conflict
 from gpuenv.engine.pypi_resolving import Resolver
 from gpuenv.engine.sdists import Sdist
 from gpuenv.model.pypi_file import PypiFile
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.pip_conflicts import asked_for
 from gpuenv.profiles.draft import Line
 
 # Or a conflict that lies elsewhere would walk through every release of a project.

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
+from gpuenv.adapting.bench import Bench, anchor, by_closeness, spec_of, written
+from gpuenv.adapting.era import version_for_front_ends
+from gpuenv.adapting.wheels import drop_wheel_parts, fitting_releases, replacement, take_wheels
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, anchor, by_closeness, spec_of, written
-from gpuenv.planning.adapting.era import version_for_front_ends
-from gpuenv.planning.adapting.wheels import drop_wheel_parts, fitting_releases, replacement, take_wheels
+from gpuenv.planning.parsed_profile import Wish, parse_entries
 from gpuenv.planning.pip_warnings import strays, unknown_stack, without_cuda_wheels
 from gpuenv.planning.planner import problem_for
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.request import Wish, read_request
 from gpuenv.planning.search import Search
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
@@ -31,30 +31,30 @@ def choose_origins(bench: Bench, why_wheels: str | None) -> None:
     """
     settled: list[str] = []
     _give_up_outrun(bench)
-    for wish in bench.request.frameworks:
+    for wish in bench.parsed.frameworks:
         _place_package(bench, wish, settled, why_wheels)
-    for wheel in () if why_wheels else bench.request.wheels:
+    for wheel in () if why_wheels else bench.parsed.wheels:
         _place_wheel(bench, wheel, settled)
-    for wish in bench.request.frameworks if bench.request.gpu_wheels else ():
+    for wish in bench.parsed.frameworks if bench.parsed.gpu_wheels else ():
         if wish.stack.name in lore().misled_by_wheels and not wish.cpu and fitting_releases(bench, wish.stack.name):
             take_wheels(bench, wish, "conda's build would load the CUDA libraries of the other framework's wheels")
-    for wheel in bench.request.gpu_wheels:
+    for wheel in bench.parsed.gpu_wheels:
         if replacement(bench, wheel) or _came_from_conda(bench, wheel):
             _give_up_extensions(bench, wheel.wheels.stack)
 
 
 def claim_strays(bench: Bench) -> None:
     """Only conda's package of these frameworks brings what they need for a GPU."""
-    for stack in strays(bench.request):
+    for stack in strays(bench.parsed):
         _to_conda(bench, stack, [stack.package], f"from PyPI, {stack.title} has nothing to reach a GPU with")
 
 
 def name_back_end(bench: Bench, plan: Plan, from_pypi: Collection[str]) -> bool:
     """For a settled file that has only a front end, such as Keras. Paths and URLs may bring any framework."""
     frameworks = [stack.package for stack in stacks().values() if stack.role == "framework"]
-    has_one = bench.request.wheels or any(plan.package(name) or name in from_pypi for name in frameworks)
+    has_one = bench.parsed.wheels or any(plan.package(name) or name in from_pypi for name in frameworks)
     has_one = has_one or any(known.project in from_pypi for known in wheels().values())
-    if has_one or any(unknown_stack(bench.request)) or "KERAS_BACKEND" in plan.profile.variables:
+    if has_one or any(unknown_stack(bench.parsed)) or "KERAS_BACKEND" in plan.profile.variables:
         return False
     for name, front_ends in lore().front_ends.items():
         if named := _named(bench, front_ends):
@@ -67,9 +67,9 @@ def name_back_end(bench: Bench, plan: Plan, from_pypi: Collection[str]) -> bool:
 
 def _give_up_outrun(bench: Bench) -> None:
     """Under `pip:`, beside another framework. Old releases of Keras brought Theano along."""
-    if not bench.request.frameworks and not bench.request.gpu_wheels:
+    if not bench.parsed.frameworks and not bench.parsed.gpu_wheels:
         return
-    outrun = {s.package: s for s in without_cuda_wheels(bench.request) if not _solves(bench, [s.package])}
+    outrun = {s.package: s for s in without_cuda_wheels(bench.parsed) if not _solves(bench, [s.package])}
     for line, need in bench.pip().items():
         if need.name in outrun:
             bench.draft.give_up(line, f"{bench.where} has no build of {outrun[need.name].title} for {bench.gpus}")
@@ -116,8 +116,8 @@ def _came_from_conda(bench: Bench, wish: WheelWish) -> bool:
 
 
 def _conda_version(bench: Bench, stack: Stack, wanted: Version) -> Version | None:
-    request = read_request(Profile(dependencies=(Requirement(stack.package),)), bench.platform)
-    builds = Search(bench.engine, problem_for(request, bench.machines, bench.engine), request, bench.fit).field
+    parsed = parse_entries(Profile(dependencies=(Requirement(stack.package),)), bench.platform)
+    builds = Search(bench.engine, problem_for(parsed, bench.machines, bench.engine), parsed, bench.fit).field
     return next(map(Version, by_closeness((build.package.version for build in builds[stack.name]), wanted)), None)
 
 
@@ -172,8 +172,8 @@ def _solves(bench: Bench, specs: list[str]) -> bool:
 
 def _leave_out(bench: Bench, wish: Wish) -> None:
     """The file's only framework is never dropped: without it there is nothing to adapt."""
-    request, stack = bench.request, wish.stack
-    others = len(request.frameworks) + len(request.gpu_wheels) > 1
+    parsed, stack = bench.parsed, wish.stack
+    others = len(parsed.frameworks) + len(parsed.gpu_wheels) > 1
     for line in bench.conda(
         *(stack.conda_names if others and not _solves(bench, [stack.package]) else stack.companions)
     ):

@@ -42,7 +42,7 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Request:
+class ParsedProfile:
     profile: Profile
     specs: tuple[Spec, ...]
     wishes: tuple[Wish, ...]
@@ -96,64 +96,62 @@ class Request:
     def allows(self, toolkit: Version) -> bool:
         return all(spec.allows_release(toolkit) for spec in self.cuda)
 
-    def also_wanting(self, more: list[Stack]) -> Request:
+    def also_wanting(self, more: list[Stack]) -> ParsedProfile:
         """What conda supplies is no longer wanted as a wheel."""
         others = tuple(wish for wish in self.wheels if wish.wheels.name not in {stack.name for stack in more})
         return replace(self, wishes=(*self.wishes, *map(Wish, more)), wheels=others)
 
-    def with_specs(self, more: Sequence[Spec]) -> Request:
+    def with_specs(self, more: Sequence[Spec]) -> ParsedProfile:
         return replace(self, specs=(*self.specs, *more), cuda=(*self.cuda, *filter(None, map(cuda_spec, more))))
 
 
-def read_request(profile: Profile, platform: str = "linux-64") -> Request:
+def parse_entries(profile: Profile, platform: str = "linux-64") -> ParsedProfile:
     """`profile` has had its selectors applied."""
     specs = [_without_gpu_alias(parse_spec(entry)) for entry in profile.dependencies]
     named = [stack for spec in specs for stack in stacks().values() if spec.name in stack.conda_names]
     wishes = tuple(_wish(stack, specs) for stack in {stack.name: stack for stack in named}.values())
     if profile.pip and all(spec.name != "pip" for spec in specs):
         specs.append(parse_spec("pip"))
-    request = Request(profile, tuple(specs), wishes, tuple(filter(None, map(cuda_spec, specs))))
-    return _with_pip(request, platform) if profile.pip else request
+    parsed = ParsedProfile(profile, tuple(specs), wishes, tuple(filter(None, map(cuda_spec, specs))))
+    return _with_pip(parsed, platform) if profile.pip else parsed
 
 
-def _with_pip(request: Request, platform: str) -> Request:
-    profile, pythons = request.profile, request.pythons or (_USUAL_PYTHON,)
+def _with_pip(parsed: ParsedProfile, platform: str) -> ParsedProfile:
+    profile, pythons = parsed.profile, parsed.pythons or (_USUAL_PYTHON,)
     python = max((python for python in pythons if python <= _USUAL_PYTHON), default=pythons[0])
     needs, constraints = (needs_of(lines, platform, python) for lines in (profile.pip, constraints_of(profile)))
-    from_conda = {w.stack.name for w in request.wishes if any(_installs(s, w.stack) for s in request.specs)}
+    from_conda = {w.stack.name for w in parsed.wishes if any(_installs(s, w.stack) for s in parsed.specs)}
     found = [
         w for w in wheel_wishes(needs, constraints, indexes_of(profile), platform) if w.wheels.name not in from_conda
     ]
-    wishes = tuple(wish for wish in request.wishes if all(wish.stack.name != other.wheels.name for other in found))
-    return replace(request, wishes=wishes, pip=tuple(needs), pip_constraints=tuple(constraints), wheels=tuple(found))
+    wishes = tuple(wish for wish in parsed.wishes if all(wish.stack.name != other.wheels.name for other in found))
+    return replace(parsed, wishes=wishes, pip=tuple(needs), pip_constraints=tuple(constraints), wheels=tuple(found))
 
 
 def _installs(spec: Spec, stack: Stack) -> bool:
     return spec.name in stack.conda_names and spec.name not in stack.cuda_names
 
 
-def from_wheels(request: Request, platform: str) -> Request:
+def from_wheels(parsed: ParsedProfile, platform: str) -> ParsedProfile:
     """--pypi: the frameworks that have wheels leave the conda list, and with the last of them its CUDA."""
-    moving = [wish for wish in request.frameworks if wish.stack.name in wheels()]
+    moving = [wish for wish in parsed.frameworks if wish.stack.name in wheels()]
     if not moving:
-        return request
+        return parsed
     leaving = {name for wish in moving for name in (*wish.stack.conda_names, f"{wish.stack.package}-mutex")}
-    if len(moving) == len(request.frameworks):
-        leaving |= {spec.name for spec in request.cuda} | {s.package for s in stacks().values() if s.always_used}
-    kept = tuple(entry for entry in request.profile.dependencies if parse_spec(entry).name not in leaving)
-    rest = read_request(replace(request.profile, dependencies=kept), platform)
+    if len(moving) == len(parsed.frameworks):
+        leaving |= {spec.name for spec in parsed.cuda} | {s.package for s in stacks().values() if s.always_used}
+    kept = tuple(entry for entry in parsed.profile.dependencies if parse_spec(entry).name not in leaving)
+    rest = parse_entries(replace(parsed.profile, dependencies=kept), platform)
     names = {wish.stack.name for wish in moving}
-    moved = (*(_moved(wish, request) for wish in moving), *(w for w in rest.wheels if w.wheels.name not in names))
+    moved = (*(_moved(wish, parsed) for wish in moving), *(w for w in rest.wheels if w.wheels.name not in names))
     return replace(rest if rest.profile.pip else rest.with_specs([parse_spec("pip")]), wheels=moved)
 
 
-def _moved(wish: Wish, request: Request) -> WheelWish:
+def _moved(wish: Wish, parsed: ParsedProfile) -> WheelWish:
     stack, known = wish.stack, wheels()[wish.stack.name]
-    own = tuple(
-        s for s in request.specs if s.version and (s.name == stack.package or re.fullmatch(known.names, s.name))
-    )
-    named = wish.built_for or next((s.floor for s in request.cuda if s.floor and s.ceiling), None)
-    companions = tuple(spec for spec in request.specs if spec.name in stack.companions)
+    own = tuple(s for s in parsed.specs if s.version and (s.name == stack.package or re.fullmatch(known.names, s.name)))
+    named = wish.built_for or next((s.floor for s in parsed.cuda if s.floor and s.ceiling), None)
+    companions = tuple(spec for spec in parsed.specs if spec.name in stack.companions)
     moved = WheelWish(known, limits=own[:1], moved=True, companions=companions)
     same_major = named and any(row.cuda.major == named.major for row in moved.releases())
     return replace(moved, cuda=Version(str(named.major))) if named and same_major else moved

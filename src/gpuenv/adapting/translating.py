@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import re
 
+from gpuenv.adapting.bench import Bench, spec_of, written
+from gpuenv.adapting.era import version_for_front_ends
+from gpuenv.adapting.wheels import replace_sources, to_pip
 from gpuenv.engine.pypi_building import PLACEHOLDERS
 from gpuenv.model.finding import InputError
-from gpuenv.planning.adapting.bench import Bench, spec_of, written
-from gpuenv.planning.adapting.era import version_for_front_ends
-from gpuenv.planning.adapting.wheels import replace_sources, to_pip
 from gpuenv.planning.builds import cuda_in_build_string
 from gpuenv.planning.exports import foreign_platform, system_name
+from gpuenv.planning.parsed_profile import Wish, cuda_spec
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.request import Wish, cuda_spec
 from gpuenv.planning.wheel_setup import toolkit_package
 from gpuenv.profiles.draft import Line
 from gpuenv.profiles.pip_syntax import local_path
@@ -96,7 +96,7 @@ def _public_project(name: str) -> str | None:
 
 
 def translate(bench: Bench) -> None:
-    wishes = bench.request.wishes
+    wishes = bench.parsed.wishes
     for line in bench.standing:
         spec = spec_of(line)
         if own := foreign_platform(spec.name, bench.platform):
@@ -156,7 +156,7 @@ def _name_framework(bench: Bench, wish: Wish) -> None:
     if stack.has_cpu_builds and not known:
         main.change(written(stack.package, spec.version, f"{kind}*"), why)
     cuda = cuda_in_build_string(spec.build or "")
-    if cuda and not known and not bench.request.cuda:
+    if cuda and not known and not bench.parsed.cuda:
         bench.draft.conda.append(Line(None, f"{toolkit_package(cuda)}={cuda}", f"what the build {spec.build} meant"))
 
 

@@ -7,10 +7,10 @@ from argparse import ArgumentParser, Namespace
 from gpuenv.cli.options import add_channels, add_target, target_of
 from gpuenv.engine.channels import ChannelOptions
 from gpuenv.model.finding import InputError
-from gpuenv.workflows.plan import Order, locked_kind
+from gpuenv.workflows.plan import Request, locked_kind
 
 
-def add_order(parser: ArgumentParser, with_specs: bool = True) -> None:
+def add_request(parser: ArgumentParser, with_specs: bool = True) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help="a built-in profile's name, or a file")
     if with_specs:
         parser.add_argument("specs", nargs="*", metavar="SPEC", help="more conda specs, such as python=3.11")
@@ -27,12 +27,12 @@ def channels_of(args: Namespace) -> ChannelOptions:
     return ChannelOptions(tuple(args.channel), args.override_channels, args.offline)
 
 
-def order_of(args: Namespace) -> Order:
+def request_of(args: Namespace) -> Request:
     words = [word for word in (args.file, args.source, *getattr(args, "specs", ())) if word is not None]
     if not words:
         raise InputError("usage", "no SOURCE was given", "name a file, or a profile from `gpuenv profiles`.")
-    return Order(words[0], words[1:], target_of(args), channels_of(args), args.allow_jit, args.pypi)
+    return Request(words[0], words[1:], target_of(args), channels_of(args), args.allow_jit, args.pypi)
 
 
-def is_bundle(order: Order) -> bool:
-    return locked_kind(order.source) == "bundle"
+def is_bundle(request: Request) -> bool:
+    return locked_kind(request.source) == "bundle"

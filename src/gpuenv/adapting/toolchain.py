@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from gpuenv.adapting.bench import Bench, written
 from gpuenv.engine.sdists import Sdist
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.adapting.bench import Bench, written
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
 from gpuenv.support.specs import spec_name

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from gpuenv.adapting.bench import Bench
+from gpuenv.adapting.era import is_framework, outdated
+from gpuenv.adapting.pip_conda import CondaSide
+from gpuenv.adapting.pip_lines import asked
 from gpuenv.engine.engine import Conflict
 from gpuenv.model.finding import Finding
 from gpuenv.model.plan import Plan
-from gpuenv.planning.adapting.bench import Bench
-from gpuenv.planning.adapting.era import is_framework, outdated
-from gpuenv.planning.adapting.pip_conda import CondaSide
-from gpuenv.planning.adapting.pip_lines import asked
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import Floor
 
