@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from gpuenv import __version__
-from gpuenv.cli.main import COMMANDS
+from gpuenv.cli.main import COMMANDS, run_command
 from tests.support.cli import gpuenv
 
 
@@ -21,6 +21,40 @@ def test_each_command_has_help(name):
 
 def test_a_misspelt_command_gets_a_suggestion():
     assert "did you mean create?" in gpuenv("crate", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("typed", "instead"),
+    [
+        ("init", "gpuenv create ."),
+        ("add numpy", "gpuenv install ENV SPEC --save"),
+        ("sync", "gpuenv update ENV -f"),
+        ("lock", "--format lock"),
+        ("activate lab", "gpuenv shell ENV"),
+        ("env create -f environment.yml", "gpuenv create environment.yml"),
+        ("repair lab", "gpuenv fix ENV"),
+    ],
+)
+def test_another_tools_command_leads_to_ours(capsys, typed, instead):
+    assert run_command(typed.split()) == 2
+    assert instead in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        (["run", ""], ["my lab"]),
+        (["install", "my "], ["my lab"]),
+        (["install", "my lab", ""], []),
+        (["plan", "--gpu", "H100", "ja"], ["jax"]),
+        (["plan", "--gpu", ""], []),
+        (["export", "--format", "lo"], ["lock"]),
+        (["export", "--format=lo"], ["--format=lock"]),
+    ],
+)
+def test_completion_follows_the_place_in_the_command(home, typed, offered):
+    (home / ".conda/envs/my lab/conda-meta").mkdir(parents=True)
+    assert gpuenv("completion", "bash", "--words", *typed).out.splitlines() == offered
 
 
 def test_a_usage_error_is_json_when_json_was_asked_for():

@@ -67,10 +67,10 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 def _dispatch(argv: Sequence[str]) -> int:
     name = argv[0] if argv else "--help"
     if name not in COMMANDS:
-        from gpuenv.support.wording import did_you_mean
+        from gpuenv.cli.other_tools import unknown_command
 
         _overview().parse_known_args([name])
-        _overview().error(f"unknown command {name!r}: {did_you_mean(name, COMMANDS)}".rstrip(": "))
+        raise unknown_command(argv, COMMANDS)
     parser = command_parser(name)
     # Options may stand between specs, as in conda; what follows a child's command is the child's.
     passes_on = any(action.nargs == argparse.REMAINDER for action in parser._actions)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from argparse import REMAINDER, SUPPRESS, ArgumentParser, Namespace
 
-from gpuenv.cli.main import COMMANDS, command_parser
 from gpuenv.cli.output import say
 
 _SCRIPTS = {
@@ -33,8 +32,6 @@ function __gpuenv_words
 end
 complete -c gpuenv -a '(__gpuenv_words)'""",
 }
-_TAKE_PROFILES = ("create", "plan", "export", "build", "pack")
-_TAKE_ENVIRONMENTS = ("check", "run", "shell", "install", "update", "remove", "audit")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,29 +44,8 @@ def run(args: Namespace) -> int:
     if not args.words:
         say(_SCRIPTS[args.shell])
         return 0
-    *before, typed = args.words
-    for word in _candidates(before, typed):
-        if word.startswith(typed):
-            say(word)
+    from gpuenv.cli.completing import completions
+
+    for word in completions(args.words):
+        say(word)
     return 0
-
-
-def _candidates(before: list[str], typed: str) -> list[str]:
-    if not before or before[0] not in COMMANDS:
-        return [] if before else list(COMMANDS)
-    options = command_parser(before[0])._option_string_actions
-    if typed.startswith("-"):
-        return [name for name, action in options.items() if action.help != SUPPRESS]
-    if (option := options.get(before[-1])) and option.nargs != 0:
-        return _environments() if option.dest == "name" else list(option.choices or ())
-    if before[0] in _TAKE_PROFILES:
-        from gpuenv.profiles.loading import builtin_names
-
-        return builtin_names()
-    return _environments() if before[0] in _TAKE_ENVIRONMENTS and len(before) == 1 else []
-
-
-def _environments() -> list[str]:
-    from gpuenv.environment.registry import known_environments
-
-    return [name or str(prefix) for prefix, name in known_environments().items()]
