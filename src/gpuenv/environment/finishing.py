@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from importlib import import_module
 from pathlib import Path
 
 from gpuenv.engine.engine import Engine
@@ -13,7 +12,7 @@ from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, GpuenvError, InputError
 from gpuenv.model.plan import Package
 from gpuenv.stacks.definitions import PREFIX_PLACEHOLDER
-from gpuenv.stacks.folders import stack_files
+from gpuenv.stacks.folders import stack_module
 from gpuenv.support.files import write_whole
 
 
@@ -64,7 +63,7 @@ def run_steps(environment: Environment, steps: Iterable[str]) -> None:
     for step in steps:
         stack, _, name = step.partition(":")
         # The names may come from a lock, so only what a stack lists is ever called.
-        known = import_module(f"gpuenv.stacks.{stack}.steps") if stack in stack_files("steps.py") else None
+        known = stack_module(stack, "steps")
         if name not in getattr(known, "__all__", ()):
             raise InputError("newer-format", f"this gpuenv has no post-install step {step!r}", "upgrade gpuenv.")
         getattr(known, name)(environment)

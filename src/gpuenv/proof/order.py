@@ -9,11 +9,13 @@ from pathlib import Path, PurePosixPath
 from gpuenv.machine.detect import probe_script
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
+from gpuenv.stacks.folders import stack_folders
 from gpuenv.stacks.proofs import StackProof, check_names, stack_proofs
+from gpuenv.support.text import read_text
 from gpuenv.support.values import to_data
 
 _PACKAGE = Path(__file__).parents[1]
-_SOURCES = ("proof/probes/worker.py", "stacks/probes/*.py", "stacks/*/probe*.py")
+_SOURCES = ("proof/probes/worker.py", "stacks/probes/*.py")
 _SPEC_NAME = re.compile(r"(?:.*::)?\s*([\w.-]*)")
 
 
@@ -82,8 +84,10 @@ def node_script() -> str:
 
 
 def _sources() -> dict[str, str]:
-    """Under the names that they have here, in packages emptied of all else."""
+    """Under the names that they have here, in packages emptied of all else. An outside stack lies among ours."""
     paths = [path for pattern in _SOURCES for path in _PACKAGE.glob(pattern)]
     texts = {f"gpuenv/{path.relative_to(_PACKAGE).as_posix()}": path.read_text("utf-8") for path in paths}
+    for stack, known in stack_folders().items():
+        texts |= {f"gpuenv/stacks/{stack}/{path.name}": read_text(path, 1) for path in known.path.glob("probe*.py")}
     folders = {folder for name in texts for folder in PurePosixPath(name).parents[:-1]}
     return {**{f"{folder}/__init__.py": "" for folder in folders}, **texts}

@@ -108,7 +108,7 @@ class Tally:
         elif record.cause or not explained:
             what = record.detail if record.cause == "cpu-build" else f"{title} {check.name}: {record.detail}"
             evidence = record.evidence or tail(record.error)
-            self.findings.append(causes()[record.cause or "probe-error"].finding(what, evidence))
+            self.findings.append(causes().get(record.cause or "", causes()["probe-error"]).finding(what, evidence))
         self.findings += explained
         return replace(check, detail=check.detail[:_WIDTH])
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
 from typing import Literal
 
 from gpuenv.model.setup import Variable, WheelFiles
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.stacks.folders import stack_files
+from gpuenv.stacks.folders import stack_files, stack_folders
+from gpuenv.support.text import read_text
 from gpuenv.support.values import load_table
 
 # What conda-build recognises in a package's text files, for installers to replace with the environment's path.
@@ -142,7 +142,7 @@ class Stack:
         return "take its makers' wheels (--pypi)" if self.name in stack_files("wheels.yaml") else ""
 
     def file_text(self, name: str) -> str:
-        return (Path(__file__).parent / self.name / "files" / name).read_text("utf-8")
+        return read_text(stack_folders()[self.name].path / "files" / name, limit_mb=1).replace("\r\n", "\n")
 
     def newest_cuda(self, version: Version | None) -> Version | None:
         return next((row.cuda for row in self.ceilings if version in row.versions), None)

@@ -16,9 +16,13 @@ be found on one line, spaces and all, and there `{name}` stands for one of the `
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from gpuenv.model.catalogue import causes
+from gpuenv.model.finding import InputError
 from gpuenv.stacks.folders import stack_files
 from gpuenv.support.values import load_table
+from gpuenv.support.wording import did_you_mean
 
 
 @dataclass(frozen=True)
@@ -66,4 +70,13 @@ class LogPatterns:
 
 
 def stack_patterns() -> list[LogPatterns]:
-    return [load_table(path, LogPatterns) for path in stack_files("logs.yaml").values()]
+    return [_load(path) for path in stack_files("logs.yaml").values()]
+
+
+def _load(path: Path) -> LogPatterns:
+    table = load_table(path, LogPatterns)
+    for cause in (*(rule.cause for rule in (*table.rules, *table.guesses)), *table.advice):
+        if cause not in causes():
+            fix = f"{did_you_mean(cause, causes())}The troubleshooting page lists the causes."
+            raise InputError("bad-file", f"{path}: unknown cause `{cause}`", fix)
+    return table

@@ -42,7 +42,8 @@ def require_format(found: object, newest: int, source: object) -> None:
 
 
 def load_table(path: Path, kind: type[T]) -> T:
-    """A packaged YAML table. Scalars are read as text, so 12.10 and 12.0 stay versions."""
-    import yaml
+    """A packaged YAML table, with no key that `kind` lacks. Scalars are text, so 12.10 and 12.0 stay versions."""
+    from gpuenv.support.documents import read_document
+    from gpuenv.support.tables import plain_data
 
-    return from_data(yaml.load(path.read_bytes(), yaml.CBaseLoader), kind, path)
+    return from_data(plain_data(read_document(path), msgspec.inspect.type_info(kind)), kind, path)
