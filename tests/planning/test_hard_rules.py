@@ -6,13 +6,13 @@ from gpuenv import RefusalError, Target
 from gpuenv.engine.channels import ChannelOptions
 from gpuenv.engine.engine import Engine
 from gpuenv.profiles.loading import load_profile
-from gpuenv.workflows.plan import Order, plan_profile
+from gpuenv.workflows.plan import Request, plan_profile
 from tests.planning.plans import DRIVERS, GPUS, PROFILES, assert_hard_rules
 
 
 def planned_or_none(engine, profile, gpus, driver):
     try:
-        return plan_profile(load_profile(profile), Order(profile, target=Target(gpus, str(driver))), engine)
+        return plan_profile(load_profile(profile), Request(profile, target=Target(gpus, str(driver))), engine)
     except RefusalError:
         return None
 
