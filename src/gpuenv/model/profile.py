@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gpuenv.model.finding import Finding
+
 
 @dataclass(frozen=True)
 class Requirement:
@@ -14,6 +16,35 @@ class Requirement:
     origin: str | None = field(default=None, compare=False)
     # A conda-build selector such as "linux" or "not win".
     selector: str | None = None
+
+
+@dataclass(frozen=True)
+class LocalPackage:
+    """A folder of the project that is installed editable. What it depends on is among the profile's pip lines."""
+
+    folder: Path
+    # Its name for pip; None where only its code knows.
+    name: str | None = None
+    compiles_cuda: bool = False
+
+
+@dataclass(frozen=True)
+class Project:
+    """Where a profile came from, if that was a project's folder or a file of another tool."""
+
+    # The folder or file that was named. With `extras` and `groups` as they were asked for, it reads the profile again.
+    source: Path
+    extras: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    # Those that were read. The first is the one that lists the dependencies.
+    files: tuple[Path, ...] = ()
+    packages: tuple[LocalPackage, ...] = ()
+    # Bounds on packages that something else may bring in, from other places than a `-c` file.
+    constraints: tuple[Requirement, ...] = ()
+    # These take the place of what any package asks for under the same name.
+    overrides: tuple[Requirement, ...] = ()
+    # What was chosen, taken from a hint or left out while reading.
+    notes: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,3 +63,4 @@ class Profile:
     files: dict[str, str] = field(default_factory=dict)
     # Where pip's relative paths start; None for a built-in profile.
     folder: Path | None = None
+    project: Project | None = None
