@@ -38,6 +38,8 @@ class Project:
     groups: tuple[str, ...] = ()
     # Those that were read. The first is the one that lists the dependencies.
     files: tuple[Path, ...] = ()
+    # Other files of the folder that list dependencies.
+    left: tuple[Path, ...] = ()
     packages: tuple[LocalPackage, ...] = ()
     # Bounds on packages that something else may bring in, from other places than a `-c` file.
     constraints: tuple[Requirement, ...] = ()

@@ -189,7 +189,10 @@ def _deciding_parts(profile: Profile, request: Request) -> object:
             for m in resolve_target(request.target)
         ]
     entries = [[(entry.text, entry.selector) for entry in listed] for listed in (profile.dependencies, profile.pip)]
-    rest = replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None)
+    rest = to_data(replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None, project=None))
+    del rest["project"]  # the digests of existing environments were taken without it
+    if project := profile.project:
+        rest["project"] = [project.packages, [entry.text for entry in (*project.constraints, *project.overrides)]]
     return [
         entries,
         rest,
