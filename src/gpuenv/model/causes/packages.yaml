@@ -1,0 +1,21 @@
+title: Installed packages
+causes:
+  package-clash:
+    meaning: Two packages own the same files, so one has overwritten the other.
+    fix: >-
+      `gpuenv fix ENV` keeps the one that fits the GPU. By hand, uninstall both and then install one: removing only
+      one deletes files that the other needs.
+  extension-mismatch:
+    meaning: A compiled extension was built for another version of its framework.
+    fix: >-
+      Install the extension's build for the framework that is installed, or compile it again. `gpuenv fix ENV` looks
+      for a pair that fits.
+  files-damaged:
+    meaning: Files of an installed package are missing, cut short or changed.
+    fix: "`gpuenv fix ENV` installs them again. If the disk or a quota was full, make room first."
+  build-isolation:
+    meaning: A package imports its framework while it is built, and pip builds it where the framework is not installed.
+    fix: Install the framework first, and then the package with `pip install --no-build-isolation NAME`.
+  gpu-arch-unset:
+    meaning: CUDA code was compiled on a machine with no GPU, and nothing said which GPUs to compile for.
+    fix: Name the compute capabilities before the build, in the variable or option that the build reads.
