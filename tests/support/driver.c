@@ -1,8 +1,10 @@
 /* A stand-in for libcuda.so.1 and libnvidia-ml.so.1: it describes GPUs and computes nothing. See driver.py. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static struct { char name[96]; int major, minor; } gpus[16];
@@ -91,3 +93,22 @@ int nvmlDeviceGetCudaComputeCapability(size_t gpu, int *major, int *minor) {
     *minor = gpus[gpu - 1].minor;
     return 0;
 }
+
+/* Like the real driver, a context maps the unified-memory device; here that is a file beside this library. */
+int cuCtxCreate_v2(void **context, unsigned flags, int device) {
+    int file = open(setting("STAND_IN_UVM"), O_RDONLY);
+    *context = mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0);
+    return close(file) || *context == MAP_FAILED ? 100 : 0;
+}
+
+/* Set by cupti.c. The numbers are those of cupti_driver_cbid.h. */
+void (*stand_in_tracer)(unsigned call);
+static int traced(unsigned call) {
+    if (stand_in_tracer) stand_in_tracer(call), stand_in_tracer(call);
+    return 0;
+}
+int cuMemcpyHtoD_v2(void) { return traced(276); }
+int cuLaunchKernel(void) { return traced(307); }
+int cuGraphLaunch(void) { return traced(514); }
+int cuLaunchHostFunc(void) { return traced(527); }
+int cuLaunchKernelEx(void) { return traced(652); }

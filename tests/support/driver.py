@@ -19,7 +19,21 @@ def driver_folder():
     source = Path(__file__).with_suffix(".c")
     subprocess.run(["gcc", "-shared", "-fPIC", "-o", folder / "libcuda.so.1", source], check=True)
     shutil.copy(folder / "libcuda.so.1", folder / "libnvidia-ml.so.1")
+    (folder / "nvidia-uvm").write_bytes(b"\0")
     return folder
+
+
+@cache
+def _cupti():
+    built, source = driver_folder() / "cupti.so", Path(__file__).with_name("cupti.c")
+    subprocess.run(["gcc", "-shared", "-fPIC", "-o", built, source, f"-L{built.parent}", "-l:libcuda.so.1"], check=True)
+    return built
+
+
+def add_cupti(prefix, folder="lib"):
+    """Gives an environment a CUPTI that sees the stand-in driver's launches."""
+    (prefix / folder).mkdir(parents=True, exist_ok=True)
+    shutil.copy(_cupti(), prefix / folder / "libcupti.so.12")
 
 
 def stand_in_driver(*gpus, driver="575.57.08", cuda=None, fault=""):
@@ -33,6 +47,7 @@ def stand_in_driver(*gpus, driver="575.57.08", cuda=None, fault=""):
     return {
         "LD_LIBRARY_PATH": str(driver_folder()),
         "STAND_IN_GPUS": "".join(f"{gpu};" for gpu in described),
+        "STAND_IN_UVM": str(driver_folder() / "nvidia-uvm"),
         "STAND_IN_DRIVER": driver,
         "STAND_IN_CUDA": str(version.major * 1000 + version.minor * 10),
         "STAND_IN_FAULT": str(fault),

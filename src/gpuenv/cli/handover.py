@@ -21,3 +21,16 @@ def hand_over(argv: list[str], env: dict[str, str]) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     return os.execve(argv[0], argv, env)
+
+
+def exit_as(code: int) -> int:
+    """End by the signal that ended a child, since a shell stops its loop only for that. Other codes are given back."""
+    if code < 0 and sys.platform != "win32":
+        import resource
+
+        # The child's core dump must not be overwritten.
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if -code != signal.SIGKILL:
+            signal.signal(-code, signal.SIG_DFL)
+        signal.raise_signal(-code)
+    return 128 - code if code < 0 else code

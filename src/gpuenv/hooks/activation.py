@@ -20,8 +20,11 @@ _gpuenv_off_path() {
 }"""
 
 
-def in_environment(prefix: Path, command: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The arguments and variables of a process that becomes `command`, in a conda environment or a venv."""
+def in_environment(prefix: Path, command: Sequence[str], then: str = "") -> tuple[list[str], dict[str, str]]:
+    """The arguments and variables of a process that becomes `command`, in a conda environment or a venv.
+
+    `then` is POSIX shell code to run after the activation.
+    """
     prefix = Path(os.path.abspath(prefix))
     if sys.platform == "win32":
         from gpuenv.hooks.windows import in_windows_environment
@@ -29,7 +32,7 @@ def in_environment(prefix: Path, command: Sequence[str]) -> tuple[list[str], dic
         return in_windows_environment(prefix, command)
     # Packages' scripts are written for bash, which is what `conda run` gives them.
     shell = "/bin/bash" if os.path.exists("/bin/bash") else "/bin/sh"
-    script = activation_script(prefix, os.environ) + 'exec "$@"'
+    script = activation_script(prefix, os.environ) + then + 'exec "$@"'
     return [shell, "-c", script, "gpuenv", *command], dict(os.environ)
 
 

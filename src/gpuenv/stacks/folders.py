@@ -16,7 +16,16 @@ from gpuenv.model.finding import InputError
 from gpuenv.support.wording import did_you_mean, listed
 
 ENTRY_POINTS = "gpuenv.stacks"
-_TABLES = ("stack.yaml", "proof.yaml", "wheels.yaml", "adapt.yaml", "logs.yaml", "audit.yaml", "archive.yaml")
+_TABLES = (
+    "stack.yaml",
+    "proof.yaml",
+    "wheels.yaml",
+    "adapt.yaml",
+    "logs.yaml",
+    "audit.yaml",
+    "archive.yaml",
+    "run.yaml",
+)
 
 
 @dataclass(frozen=True)

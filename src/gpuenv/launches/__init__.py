@@ -1,0 +1,1 @@
+"""Running a user's program while counting the kernels that it launches."""

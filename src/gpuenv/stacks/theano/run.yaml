@@ -1,0 +1,1 @@
+select_gpu: set `device=cuda` in THEANO_FLAGS
