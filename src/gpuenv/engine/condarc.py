@@ -1,12 +1,10 @@
-"""Where conda keeps its settings and its environments. Light enough for `gpuenv run` to import."""
+"""Where conda keeps its settings. Light enough for `gpuenv run` to import."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
-
-from gpuenv.support.files import typed_path
 
 
 def conda_root() -> Path | None:
@@ -35,15 +33,3 @@ def _files() -> Iterator[Path]:
 
 def settings_files() -> list[Path]:
     return [path for path in _files() if os.access(path, os.R_OK) and path.is_file()]
-
-
-def environment_folders() -> list[Path]:
-    """Where conda looks for named environments, in its order."""
-    named = (os.environ.get("CONDA_ENVS_DIRS") or os.environ.get("CONDA_ENVS_PATH") or "").split(os.pathsep)
-    if any(b"envs_" in path.read_bytes().replace(b"\0", b"") for path in settings_files()):
-        from gpuenv.engine.settings import load_settings
-
-        named += load_settings().envs_dirs
-    root = conda_root()
-    usual = [*([root / "envs"] if root else []), Path.home() / ".conda" / "envs"]
-    return list(dict.fromkeys([*(typed_path(folder).absolute() for folder in named if folder), *usual]))

@@ -5,19 +5,24 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
 
 from gpuenv.engine.condarc import settings_files
+from gpuenv.engine.layering import Entry, entry_at, merged
 from gpuenv.support.files import typed_path
 from gpuenv.support.values import from_data
 
-_ALIASES = {"envs_path": "envs_dirs", "verify_ssl": "ssl_verify", "channel": "channels"}
+_ALIASES = {
+    "channel": "channels",
+    "envs_path": "envs_dirs",
+    "verify_ssl": "ssl_verify",
+    "whitelist_channels": "allowlist_channels",
+}
 
 
 @dataclass(frozen=True)
 class Settings:
     channels: tuple[str, ...] = ()
-    channel_alias: str | None = None
+    channel_alias: str = ""
     custom_channels: dict[str, str] = field(default_factory=dict)
     custom_multichannels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     default_channels: tuple[str, ...] = ()
@@ -31,6 +36,12 @@ class Settings:
     remote_read_timeout_secs: float = 60
     remote_max_retries: int = 3
     local_repodata_ttl: str = "true"
+    allowlist_channels: tuple[str, ...] = ()
+    denylist_channels: tuple[str, ...] = ()
+    override_channels_enabled: str = "true"
+    protect_frozen_envs: str = "true"
+    # Not a key: whether a file marks `channels` as #!final.
+    channels_are_final: bool = False
 
     @property
     def index_seconds(self) -> float:
@@ -39,46 +50,41 @@ class Settings:
         return 0 if is_off(ttl) else float(ttl) if ttl.isdigit() and ttl != "1" else 600
 
 
+_KEYS = [setting.name for setting in fields(Settings) if setting.name != "channels_are_final"]
+
+
 def is_off(setting: str) -> bool:
     return setting.lower() in ("false", "no", "off", "0", "")
 
 
-def _read(path: Path) -> dict[str, Any]:
-    from gpuenv.support.documents import Value, read_document
+def _read(path: Path) -> dict[str, Entry]:
+    from gpuenv.support.documents import read_document
 
-    def plain(value: Value, key: str) -> object:
-        if value.is_mapping:
-            return {name.text(key): plain(item, key) for name, item in value.pairs(key) if not item.is_empty}
-        if isinstance(value.node.value, list):
-            return [plain(item, key) for item in value.items(key)]
-        return os.path.expandvars(value.text(key))
-
-    known = {setting.name for setting in fields(Settings)}
     pairs = read_document(path, may_be_empty=True).pairs("conda's settings")
-    named = {_ALIASES.get(name := key.text("a key"), name): value for key, value in pairs}
-    found = {key: plain(value, key) for key, value in named.items() if key in known and not value.is_empty}
-    from_data(found, Settings, path)
+    named = {_ALIASES.get(name := key.text("a key"), name): (key, value) for key, value in pairs}
+    found = {name: entry_at(key, value) for name, (key, value) in named.items() if name in _KEYS and not value.is_empty}
+    from_data({name: entry.plain for name, entry in found.items()}, Settings, path)
     return found
 
 
-def _from_variables() -> dict[str, Any]:
-    env = os.environ.get
-    scalars = ("channel_alias", "channel_priority", "ssl_verify", "offline", "remote_read_timeout_secs")
-    found: dict[str, Any] = {key: env(f"CONDA_{key.upper()}") for key in (*scalars, "remote_max_retries")}
-    found["channels"] = [name.strip() for name in env("CONDA_CHANNELS", "").split(",") if name.strip()]
-    return {key: value for key, value in found.items() if value}
+def _from_variables() -> dict[str, Entry]:
+    found = {}
+    for spelling in (*_ALIASES, *_KEYS):
+        name, text = _ALIASES.get(spelling, spelling), os.environ.get(f"CONDA_{spelling.upper()}", "").strip()
+        # A mapping has no default on the class, and cannot be given in a variable.
+        if text and isinstance(default := getattr(Settings, name, None), tuple):
+            words = filter(None, map(str.strip, text.split(os.pathsep if name == "envs_dirs" else ",")))
+            found[name] = Entry([Entry(word) for word in words])
+        elif text and default is not None:
+            found[name] = Entry(text)
+    return found
 
 
 def load_settings() -> Settings:
-    merged: dict[str, Any] = {}
-    for layer in (*map(_read, settings_files()), _from_variables()):
-        for key, value in layer.items():
-            if isinstance(value, list):
-                value = list(dict.fromkeys([*value, *merged.get(key, [])]))
-            elif isinstance(value, dict):
-                value = {**merged.get(key, {}), **value}
-            merged[key] = value
-    return from_data(merged, Settings, "conda's variables")
+    layers = [*map(_read, settings_files()), _from_variables()]
+    entries = merged([Entry(layer) for layer in layers])
+    final = any("channels" in layer and layer["channels"].mark == "final" for layer in layers)
+    return from_data({**entries.plain, "channels_are_final": final}, Settings, "conda's variables")
 
 
 def network_variables(settings: Settings) -> dict[str, str]:

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gpuenv.engine.condarc import conda_root, environment_folders
+from gpuenv.engine.condarc import conda_root
+from gpuenv.engine.env_folders import environment_folders
 from gpuenv.environment.workspace import Workspace
 from gpuenv.model.finding import InputError
 from gpuenv.support.files import cache_folder, real_path

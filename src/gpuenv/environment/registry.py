@@ -11,7 +11,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from gpuenv.engine.condarc import environment_folders
+from gpuenv.engine.env_folders import environment_folders
 from gpuenv.environment.locate import is_environment
 from gpuenv.model.environment import Environment
 from gpuenv.support.files import write_whole

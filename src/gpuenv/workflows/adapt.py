@@ -9,7 +9,7 @@ from pathlib import Path
 from gpuenv.adapting.adapter import adapt_draft
 from gpuenv.adapting.bench import Bench
 from gpuenv.adapting.breaking import breaking_releases
-from gpuenv.engine.channels import ChannelOptions, channel_names
+from gpuenv.engine.channels import ChannelOptions, channel_names, for_other_people
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.settings import Settings
 from gpuenv.machine.target import resolve_target
@@ -45,8 +45,9 @@ def adapt(request: Request, output: Path | None = None, force: bool = False, pro
         raise InputError("usage", f"{output} is the input, which adapt never changes", "give -o another name.")
     assumed = next(assumptions(parse_entries(Profile()), resolve_target(request.target)))
     rewriter = Rewriter(text, path, assumed.machines[0].platform)
-    channels = channel_names((), request.channels, Settings())
-    with Engine(ChannelOptions(channels, True, request.channels.offline), progress) as engine:
+    options = for_other_people(request.channels)
+    channels = options.channels
+    with Engine(options, progress) as engine:
         progress.step("Solving")
         bench = Bench(rewriter.draft, assumed.machines, engine, request.allow_jit)
         adapt_draft(bench, request.pypi)

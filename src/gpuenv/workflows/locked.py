@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from gpuenv.engine.channels import require_permitted
+from gpuenv.engine.settings import load_settings
 from gpuenv.formats.bundle import Bundle, read_bundle
 from gpuenv.formats.explicit import is_explicit, parse_explicit
 from gpuenv.formats.lock import MAX_MEGABYTES, Lock, require_safe
@@ -41,6 +43,7 @@ def read_locked(request: Request, kind: str, for_this_machine: bool = True) -> L
     machines = lock.plan.machines if lock.plan and not for_this_machine else resolve_target(request.target)
     plan = lock.plan or _foreign_plan(lock, machines)
     require_safe(plan, path)
+    require_permitted((package.channel for package in plan.packages), load_settings())
     _require_nothing_added(request, plan)
     notes = (*lock.notes, *(() if bundle else unverified(plan)))
     return Locked(fitted(replace(plan, warnings=notes), machines, request.allow_jit), bundle, machines)

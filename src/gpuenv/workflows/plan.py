@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gpuenv.engine.channels import ChannelOptions
+from gpuenv.engine.channels import ChannelOptions, unsearched
 from gpuenv.model.machine import Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
@@ -76,7 +76,8 @@ def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: S
     planned = make_plan(
         profile, machines, engine, PlanOptions(request.allow_jit, request.pypi, excluded=tuple(excluded))
     )
-    return replace(planned, warnings=(*ignored_keys(request.source), *planned.warnings))
+    kept_out = unsearched(profile.channels, engine.options, engine.settings)
+    return replace(planned, warnings=(*ignored_keys(request.source), *kept_out, *planned.warnings))
 
 
 def require_known_checks(profile: Profile) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gpuenv.cli.handover import hand_over
 from gpuenv.cli.options import add_name_or_prefix
-from gpuenv.engine.condarc import environment_folders
+from gpuenv.engine.env_folders import environment_folders
 from gpuenv.environment.workspace import INCOMPLETE
 from gpuenv.hooks.activation import in_environment
 from gpuenv.hooks.switch import is_venv
