@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gpuenv.cli.output import say, say_table, warn
+from gpuenv.cli.project_report import project_rows
 from gpuenv.engine.package_cache import not_cached
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
@@ -46,7 +47,7 @@ def describe_machine(machine: Machine) -> str:
 
 
 def print_plan(plan: Plan, verbose: bool = False, bundled: bool = False) -> None:
-    rows = [("Target", describe_machine(machine)) for machine in plan.machines]
+    rows = [*project_rows(plan.profile), *(("Target", describe_machine(machine)) for machine in plan.machines)]
     rows += [("Channels", ", ".join(plan.channels)), ("CUDA", str(plan.cuda or "none"))]
     say_table(rows)
     named = {"python", *map(spec_name, plan.specs), *(spec_name(pin.spec) for pin in plan.pins)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from gpuenv.cli.options import add_channels, add_target, target_of
 from gpuenv.engine.channels import ChannelOptions
@@ -11,10 +12,12 @@ from gpuenv.workflows.plan import Request, locked_kind
 
 
 def add_request(parser: ArgumentParser, with_specs: bool = True) -> None:
-    parser.add_argument("source", nargs="?", metavar="SOURCE", help="a built-in profile's name, or a file")
+    parser.add_argument("source", nargs="?", metavar="SOURCE", help="a built-in profile, a file or a project's folder")
     if with_specs:
         parser.add_argument("specs", nargs="*", metavar="SPEC", help="more conda specs, such as python=3.11")
     parser.add_argument("-f", "--file", help="SOURCE, as conda takes it")
+    for kind, what in (("extra", "an extra"), ("group", "a dependency group")):
+        parser.add_argument(f"--{kind}", action="append", default=[], metavar="NAME", help=f"add {what} of the project")
     add_target(parser)
     add_channels(parser)
     parser.add_argument("--allow-jit", action="store_true", help="accept a build that has only PTX for the GPU")
@@ -31,7 +34,8 @@ def request_of(args: Namespace) -> Request:
     words = [word for word in (args.file, args.source, *getattr(args, "specs", ())) if word is not None]
     if not words:
         raise InputError("usage", "no SOURCE was given", "name a file, or a profile from `gpuenv profiles`.")
-    return Request(words[0], words[1:], target_of(args), channels_of(args), args.allow_jit, args.pypi)
+    request = Request(words[0], words[1:], target_of(args), channels_of(args), args.allow_jit, args.pypi)
+    return replace(request, extras=args.extra, groups=args.group)
 
 
 def is_bundle(request: Request) -> bool:

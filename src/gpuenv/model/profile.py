@@ -47,6 +47,10 @@ class Project:
     overrides: tuple[Requirement, ...] = ()
     # What was chosen, taken from a hint or left out while reading.
     notes: tuple[Finding, ...] = ()
+    # The packages that only another choice brings, each with that choice: "--extra web".
+    optional: dict[str, str] = field(default_factory=dict)
+    # Whether the folder's code is what the environment is for. It is not for a list such as docs.txt.
+    has_code: bool = True
 
 
 @dataclass(frozen=True)

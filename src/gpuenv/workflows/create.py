@@ -19,11 +19,11 @@ from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
-from gpuenv.profiles.loading import load_profile
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.values import to_data
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
+from gpuenv.workflows.sources import load_request
 
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
@@ -66,7 +66,7 @@ def create(
 ) -> Created:
     if kind := locked_kind(request.source):
         return _create_locked(request, kind, destination, progress, approve)
-    profile = load_profile(request.source, request.specs)
+    profile = load_request(request)
     site = _Site(_prefix(destination, profile), _digest(_deciding_parts(profile, request)), destination.force, progress)
     if existing := site.existing():
         return existing

@@ -21,7 +21,6 @@ from gpuenv.model.machine import Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.pypi_file import PypiFile, by_version
-from gpuenv.profiles.loading import load_profile
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import listed
@@ -29,6 +28,7 @@ from gpuenv.workflows.export_lock import export_explicit, export_lock, standing_
 from gpuenv.workflows.export_source import Exported, environment_text, write_recipe
 from gpuenv.workflows.locked import read_locked
 from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.sources import load_request
 
 FORMATS = ("environment", "explicit", "lock", "recipe")
 # Where PyPI and its mirrors keep a file. By its name alone, any other could be taken for a stranger's package.
@@ -94,7 +94,7 @@ def _profile_and_target(request: Request, environment: Environment | None, scrat
         platform = resolve_target(request.target)[0].platform if request.target != Target() else None
         plan = read_locked(replace(request, target=Target(platform=platform)), kind, for_this_machine=False).plan
     else:
-        return load_profile(request.source, request.specs), request.target
+        return load_request(request), request.target
     # A lock holds its check scripts as text.
     scripts = {check: plan.setup.files[check] for check in plan.profile.checks or () if check in plan.setup.files}
     write_files(scratch, scripts)

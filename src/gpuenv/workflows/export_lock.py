@@ -28,7 +28,6 @@ from gpuenv.model.plan import Package, Plan
 from gpuenv.model.pypi_file import by_version
 from gpuenv.planning.builds import installed_toolkit
 from gpuenv.planning.locked import adopted, fitted
-from gpuenv.profiles.loading import load_profile
 from gpuenv.profiles.pip_syntax import require_paths
 from gpuenv.support.files import cache_folder
 from gpuenv.support.progress import SILENT, Progress
@@ -38,6 +37,7 @@ from gpuenv.workflows.export_source import Exported, lost_logins
 from gpuenv.workflows.install_locked import cached
 from gpuenv.workflows.locked import read_locked, unverified
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
+from gpuenv.workflows.sources import load_request
 from gpuenv.workflows.update import as_it_stands
 
 
@@ -63,7 +63,7 @@ def chosen(request: Request, environment: Environment | None, engine: Engine) ->
         plan = read_locked(request, kind, for_this_machine=request.target != Target()).plan
         return replace(plan, warnings=tuple(found for found in plan.warnings if found.cause != "not-locked"))
     engine.start()
-    return plan_profile(load_profile(request.source, request.specs), request, engine)
+    return plan_profile(load_request(request), request, engine)
 
 
 def settled(request: Request, environment: Environment | None, engine: Engine) -> Plan:

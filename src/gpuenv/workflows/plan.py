@@ -13,9 +13,10 @@ from gpuenv.engine.channels import ChannelOptions, unsearched
 from gpuenv.model.machine import Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
-from gpuenv.profiles.loading import builtin_names, ignored_keys, load_profile
+from gpuenv.profiles.loading import builtin_names, ignored_keys
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import did_you_mean
+from gpuenv.workflows.sources import load_request
 
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
@@ -35,6 +36,8 @@ class Request:
     channels: ChannelOptions = field(default_factory=ChannelOptions)
     allow_jit: bool = False
     pypi: bool = False
+    extras: Sequence[str] = ()
+    groups: Sequence[str] = ()
 
 
 def locked_kind(source: str | Path) -> str | None:
@@ -63,7 +66,7 @@ def plan(request: Request, progress: Progress = SILENT) -> Plan:
 
     with Engine(request.channels, progress) as engine:
         engine.start()
-        return plan_profile(load_profile(request.source, request.specs), request, engine)
+        return plan_profile(load_request(request), request, engine)
 
 
 def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: Sequence[Package] = ()) -> Plan:
@@ -77,7 +80,8 @@ def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: S
         profile, machines, engine, PlanOptions(request.allow_jit, request.pypi, excluded=tuple(excluded))
     )
     kept_out = unsearched(profile.channels, engine.options, engine.settings)
-    return replace(planned, warnings=(*ignored_keys(request.source), *kept_out, *planned.warnings))
+    notes = profile.project.notes if profile.project else ignored_keys(request.source)
+    return replace(planned, warnings=(*notes, *kept_out, *planned.warnings))
 
 
 def require_known_checks(profile: Profile) -> None:

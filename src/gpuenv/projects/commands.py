@@ -1,0 +1,96 @@
+"""The shell commands that a README or an install script shows. They are only read."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpuenv.support.text import read_text
+
+MAX_MEGABYTES = 2
+_DOCUMENTS = (
+    r"readme(\.(md|rst|txt))?",
+    r"(install|installation|setup)\.(md|rst|txt)",
+    r"(scripts/)?([\w-]*[-_])?(install|setup|env|environment)([-_][\w-]*)?\.sh",
+    r"docs?/((en|source|get_started|getting_started)/)*install(ation)?\.(md|rst)",
+)
+_FOLDERS = ("*", "scripts/*", "doc*/*", "doc*/*/*", "doc*/*/*/*")
+_PROGRAM = r"(?:pip3?|python[\d.]*|conda|mamba|micromamba|uv|poetry|pixi|cd)"
+_COMMAND = re.compile(
+    rf"(?:\(\S+\)\s*)?(?:[$>!%]\s*)?((?:\w+=(?:\"[^\"]*\"|\S*)\s+|sudo |git clone )*{_PROGRAM}\s.*|git clone .*)"
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    words: tuple[str, ...]
+    origin: str
+    # The folder that it runs in, as far as the `cd`s before it tell.
+    folder: Path
+    heading: str
+    # The last sentence or comment before it, and its own comment.
+    remark: str
+
+
+def documents_of(folder: Path) -> list[Path]:
+    """The most telling first."""
+    paths = sorted(path for pattern in _FOLDERS for path in folder.glob(pattern))
+    names = {path: path.relative_to(folder).as_posix().lower() for path in paths}
+    return [path for kind in _DOCUMENTS for path, name in names.items() if re.fullmatch(kind, name) and path.is_file()]
+
+
+def commands_of(path: Path, root: Path) -> Iterator[Command]:
+    if path.stat().st_size > MAX_MEGABYTES << 20:
+        return
+    folder, heading, remark, previous = root, "", "", ""
+    is_code = is_script = path.suffix == ".sh"
+    for number, line in _joined_lines(path):
+        if line.startswith(("```", "~~~")) and not is_script and line.count("```") < 2 and path.suffix != ".rst":
+            is_code = not is_code
+        elif not is_code and (line.startswith("#") or re.fullmatch(r"([=~^-])\1{2,}", line)):
+            heading, remark, folder = line if line.startswith("#") else previous, "", root
+        elif found := _commands_in(line, is_code):
+            for words in found:
+                folder = _after(words, folder, root)
+                note = remark + (line if "`" in line else line.partition(" #")[2])
+                yield Command(words, f"{path}:{number}", folder, heading, note)
+        elif line.startswith("#") if is_code else re.search(r"\w", line) and not line.startswith(".. "):
+            remark = line
+        previous = line
+
+
+def _joined_lines(path: Path) -> Iterator[tuple[int, str]]:
+    pending, first = "", 1
+    for number, line in enumerate(read_text(path, MAX_MEGABYTES).replace("\u00a0", " ").splitlines(), start=1):
+        pending += line.strip().removesuffix("\\") + " "
+        if not line.rstrip().endswith("\\"):
+            yield first, pending.strip()
+            pending, first = "", number + 1
+
+
+def _commands_in(line: str, is_code: bool) -> list[tuple[str, ...]]:
+    texts = re.findall(r"`+([^`]+)`", line) if "`" in line and not is_code else [line]
+    commands = []
+    for found in filter(None, map(_COMMAND.fullmatch, map(str.strip, texts))):
+        for part in re.split(r"&&|\|\||;\s+(?=[a-z]+\s+[-a-z])", re.split(r"\s#", found[1])[0]):
+            try:
+                words = shlex.split(part)
+            except ValueError:
+                continue  # prose, with an apostrophe
+            while words and re.fullmatch(r"\w+=.*|sudo", words[0]):
+                words.pop(0)
+            commands += [tuple(words)] if words else []
+    return commands
+
+
+def _after(words: tuple[str, ...], folder: Path, root: Path) -> Path:
+    """A folder that is not in the project is taken for the clone itself."""
+    if words[0] != "cd" or len(words) < 2:
+        return folder
+    path = Path(os.path.normpath(folder / words[1]))
+    is_clone = folder == root and path.name.lower() == root.name.lower()
+    return path if path.is_relative_to(root) and os.path.isdir(path) and not is_clone else root

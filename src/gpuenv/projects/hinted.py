@@ -1,0 +1,104 @@
+"""Filling in from a project's instructions what its files leave open. The files always win."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from gpuenv.model.finding import Finding
+from gpuenv.model.profile import Requirement
+from gpuenv.planning.pip_needs import PipNeed, parse_need
+from gpuenv.planning.projects import project_of
+from gpuenv.projects.declared import Declared, Needs
+from gpuenv.projects.hardware import Hardware
+from gpuenv.projects.hints import Step, is_framework
+from gpuenv.projects.selecting import is_hardware_name
+from gpuenv.support.specs import spec_name
+from gpuenv.support.wording import listed
+
+# Instructions upgrade these out of habit.
+_INSTALLERS = ("pip", "uv", "poetry", "pixi", "pdm", "pipx", "virtualenv", "wheel", "setuptools")
+
+
+def hint_note(origin: str | None, taken: str) -> Finding:
+    fix = "to do without the project's instructions, name one of its files in place of the folder."
+    return Finding("project-hint", f"{origin}: taken from the project's instructions: {taken}", fix)
+
+
+def document_of(step: Step) -> Path:
+    return Path(step.command.origin.rpartition(":")[0])
+
+
+def hinted_extras(declared: Declared, folder: Path, steps: Sequence[Step]) -> list[str]:
+    """Those of the first command that installs the project. The target decides among those for hardware."""
+    if not (step := next((step for step in steps if folder in step.folders), None)):
+        return []
+    known = (name for name in map(canonicalize_name, step.folders[folder]) if name in declared.extras)
+    exclusive = {name for members in declared.conflicts for name in members}
+    extras = [str(name) for name in known if not is_hardware_name(name) and name not in exclusive]
+    declared.notes += [hint_note(step.command.origin, f"the extra {name}") for name in extras]
+    return extras
+
+
+def add_hinted(needs: Needs, steps: Sequence[Step], own_names: Sequence[str], hardware: Hardware) -> Iterator[Finding]:
+    """Changes `needs.pip`, and says so. `own_names` are the project's: its own release is not wanted."""
+    steps = [step for step in steps if not any(_is_itself(line.text, own_names) for line in step.lines)]
+    for step in _chosen(steps, hardware):
+        if taken := [line for line in step.lines if _take(line, needs)]:
+            is_own_build = any(is_framework(line.text) for line in taken)
+            needs.pip += [line for line in step.indexes if is_own_build or line.text.startswith("-f")]
+            yield hint_note(step.command.origin, listed(line.text for line in taken))
+
+
+def _chosen(steps: Sequence[Step], hardware: Hardware) -> Iterator[Step]:
+    """Of the commands for one framework, that which suits the target. Other packages come from one document."""
+    ways: dict[str, list[Step]] = {}
+    for step in steps:
+        if framework := next((need.name for need in _needs(step.lines) if is_framework(need.name)), None):
+            ways.setdefault(framework, []).append(step)
+    for own in ways.values():
+        yield own[hardware.best({at: _telling(step) for at, step in enumerate(own)}) if len(own) > 1 else 0]
+    main = next((document_of(step) for step in steps if step.is_set_up), steps and document_of(steps[0]))
+    others = (step for step in steps if not any(is_framework(line.text) for line in step.lines))
+    yield from (step for step in others if document_of(step) == main)
+
+
+def _telling(step: Step) -> list[str]:
+    return [*step.command.words, step.command.remark]
+
+
+def _needs(lines: Sequence[Requirement]) -> list[PipNeed]:
+    return list(filter(None, map(parse_need, lines)))
+
+
+def _is_itself(text: str, own_names: Sequence[str]) -> bool:
+    return _repository(text) in {canonicalize_name(name).replace("-", "") for name in own_names}
+
+
+def _repository(text: str) -> str:
+    """The name of a requirement, or of the repository that it comes from, with no separators."""
+    name = re.split(r"[^\w.-]", text.partition("#")[0].split("/")[4] if text.count("/") > 3 else text)[0]
+    return canonicalize_name(name.removesuffix(".git")).replace("-", "")
+
+
+def _take(line: Requirement, needs: Needs) -> bool:
+    if not (hint := parse_need(line)):
+        is_new = all(_repository(line.text) != _repository(present.text) for present in needs.pip)
+        needs.pip += [line] if is_new else []
+        return is_new
+    present = [need for need in _needs(needs.pip) if need.name == hint.name]
+    in_conda = any(project_of(spec_name(entry.text)) == hint.name for entry in needs.conda)
+    if in_conda or (hint.name in _INSTALLERS and not re.search("<|==", line.text)) or hint.direct:
+        return False
+    if present and not (hint.pinned and all(_gives_way(need, hint) for need in present)):
+        return False
+    replaced = [need.entry for need in present if not need.extras]
+    needs.pip[:] = [*(entry for entry in needs.pip if entry not in replaced), line]
+    return True
+
+
+def _gives_way(need: PipNeed, hint: PipNeed) -> bool:
+    return not need.direct and not need.pinned and need.takes(hint.pinned)

@@ -1,0 +1,161 @@
+"""What a project's own instructions say to install."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement
+from packaging.requirements import Requirement as Pep508
+
+from gpuenv.model.profile import Requirement
+from gpuenv.planning.projects import project_of
+from gpuenv.projects.commands import Command, commands_of, documents_of
+from gpuenv.projects.hardware import OTHER_HARDWARE, is_for_nvidia, names
+from gpuenv.stacks.wheels import wheels
+
+SIDE_WORK = r"docs?|documentation|manual|maintainers?|contribut\w+|develop\w*|dev|tests?|testing|lint\w*|style|ci"
+_NOT_FOR_ALL = rf"{SIDE_WORK}|{OTHER_HARDWARE}|optional\w*|troubleshoot\w*|faq|docker|colab|jetson|windows|nightly"
+_CONDITIONAL = r"if you|in case|for (faster|better|additional)|to (use|enable|run)"
+_SET_UP = r"install\w*|set ?up|setting up|environments?|requirements?|dependenc\w+|prerequisites?|start\w*|quickstart"
+_PROSE = r"the|and|or|to|is|if|for|from|with|will|your.*|x+|(package|module)s?([-_]?name)?"
+_INDEXES = {"-i": "--extra-index-url", "--index-url": "--extra-index-url", "--find-links": "-f", "-f": "-f"}
+_VALUED = (
+    *("-i", "--index-url", "--extra-index-url", "-f", "--find-links", "-r", "--requirement", "-c", "--constraint"),
+    *("--channel", "-n", "--name", "-p", "--prefix", "--python", "--file", "-t", "--target", "--no-binary", "-C"),
+    *("--only-binary", "--trusted-host", "--config-settings", "--global-option", "--extra", "--group", "--timeout"),
+    *("--torch-backend", "--index-strategy", "--upgrade-strategy", "--cache-dir", "--proxy", "--default-timeout"),
+)
+
+
+@dataclass
+class Step:
+    """One command that installs something."""
+
+    command: Command
+    python: Requirement | None = None
+    # Requirements by name or URL, and the indexes that the command gives for them.
+    lines: list[Requirement] = field(default_factory=list)
+    indexes: list[Requirement] = field(default_factory=list)
+    # Requirements files and environment files, which exist.
+    files: list[Path] = field(default_factory=list)
+    # Packages in the project's folder, each with its extras.
+    folders: dict[Path, list[str]] = field(default_factory=dict)
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether it is plainly part of making the environment."""
+        return bool(self.python or self.files or self.folders) or any(is_framework(line.text) for line in self.lines)
+
+
+def is_framework(text: str) -> bool:
+    name = re.split(r"[^\w.-]", text)[0].lower().replace("_", "-")
+    return any(re.fullmatch(f"{row.names}|{row.companions or row.names}", name) for row in wheels().values())
+
+
+def read_steps(folder: Path) -> list[Step]:
+    """Those that every user is to run, from the first document that sets the project up, then from the others."""
+    steps: list[Step] = []
+    for path in documents_of(folder):
+        own = [step for step in map(_step, filter(_is_for_all, commands_of(path, folder))) if step]
+        headings = {step.command.heading for step in own if step.is_set_up}
+        titled = [step.command.heading for step in own if names(_SET_UP, step.command.heading)]
+        steps += [step for step in own if step.command.heading in (headings or titled[:1])]
+    return steps
+
+
+def _is_for_all(command: Command) -> bool:
+    texts = (command.heading, command.remark, Path(command.origin).name)
+    if any(names(_NOT_FOR_ALL, text) and not is_for_nvidia(text) and not names("linux", text) for text in texts):
+        return False
+    return not names(r"optional\w*", command.remark) and not _is_conditional(command)
+
+
+def _is_conditional(command: Command) -> bool:
+    """ "If you have CUDA 11.8" is one of several ways to the framework; "if you want the demo" is not for all."""
+    is_core = any(is_framework(word) or word in ("-r", "create") for word in command.words)
+    return names(_CONDITIONAL, command.remark) and not is_core
+
+
+def _step(command: Command) -> Step | None:
+    step, text = Step(command), " ".join(command.words)
+    if found := re.match(r"(?:uv |python[\d.]* -m )?pip3? install ", text):
+        _read_pip(step, command.words[len(found[0].split()) :])
+    elif found := re.match(r"(?:conda|mamba|micromamba) (?:env )?(?:create|install|update) ", text):
+        _read_conda(step, command.words[len(found[0].split()) :])
+    elif found := re.match(r"python(3\.\d+) -m venv|uv (?:venv|sync) .*(?:--python|-p)[ =](?:python)?(3\.\d+)", text):
+        step.python = Requirement(found[1] or found[2], command.origin)
+    elif re.match(r"python[\d.]* setup\.py .*\b(install|develop)\b", text):
+        _add_folder(step, ".")
+    return step if step.is_set_up or step.lines else None
+
+
+def _arguments(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each option that has a value, and "" with each plain word. What a shell would expand is not known."""
+    remaining = iter(words)
+    for word in remaining:
+        option, _, value = word.partition("=") if word.startswith("-") else ("", "", word)
+        value = value or (next(remaining, "") if option in _VALUED else "")
+        if word in ("|", ">", ">>", "2>&1"):
+            return
+        if value and not re.search(r"[$`{}]|<\w.*>", value):
+            yield option, value
+
+
+def _read_pip(step: Step, words: Sequence[str]) -> None:
+    origin = step.command.origin
+    for option, value in _arguments(words):
+        if option in ("-r", "--requirement"):
+            _add_file(step, value)
+        elif option in (*_INDEXES, "--extra-index-url") and "://" in value:
+            step.indexes.append(Requirement(f"{_INDEXES.get(option, option)} {value}", origin))
+        elif option or _add_folder(step, value):
+            continue
+        elif re.match(r"git\+https://|https://\S+\.whl$", value) or _is_requirement(value):
+            step.lines.append(Requirement(value, origin))
+        else:
+            step.lines.clear()  # the line is a sentence or a pattern, whose words are no packages
+            return
+
+
+def _read_conda(step: Step, words: Sequence[str]) -> None:
+    """Of conda's packages only Python and the frameworks are taken: their channels are not the user's."""
+    for option, value in _arguments(words):
+        found = re.fullmatch(r"(?:[\w/-]+::)?([\w.-]+?)(?:(==?|>=)(\d+(?:\.\d+)*)[\w.*=]*)?", value)
+        if option in ("-f", "--file"):
+            _add_file(step, value)
+        elif option or not found:
+            continue
+        elif found[1] == "python" and found[2] != ">=" and "." in (found[3] or ""):
+            step.python = Requirement(".".join(found[3].split(".")[:2]), step.command.origin)
+        elif is_framework(project := project_of(found[1])):
+            is_series = found[2] == "=" and found[3].count(".") < 2
+            version = f"{'>=' if found[2] == '>=' else '=='}{found[3]}{'.*' * is_series}" if found[2] else ""
+            step.lines.append(Requirement(project + version, step.command.origin))
+
+
+def _add_file(step: Step, name: str) -> None:
+    if not os.path.isabs(name) and os.path.isfile(path := step.command.folder / name):
+        step.files.append(Path(os.path.normpath(path)))
+
+
+def _add_folder(step: Step, value: str) -> bool:
+    """Whether the word is a path at all."""
+    name, _, extras = value.partition("[")
+    path = Path(os.path.normpath(step.command.folder / name))
+    is_path = "://" not in name and (name.startswith(".") or "/" in name or "-e" in step.command.words)
+    is_package = any(os.path.isfile(path / file) for file in ("setup.py", "pyproject.toml"))
+    if is_path and is_package and path.is_relative_to(step.command.folder):
+        step.folders[path] = re.findall(r"[\w.-]+", extras)
+    return is_path
+
+
+def _is_requirement(text: str) -> bool:
+    try:
+        name = Pep508(text).name
+        return not name.endswith((".whl", ".txt", ".gz", ".zip")) and not re.fullmatch(_PROSE, name.lower())
+    except InvalidRequirement:
+        return False

@@ -1,0 +1,37 @@
+"""Writing as pip lines what other tools keep in tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from gpuenv.model.profile import Requirement
+
+
+def with_extras(name: str, extras: Iterable[str]) -> str:
+    return f"{name}[{listed}]" if (listed := ",".join(sorted(extras))) else name
+
+
+def with_markers(text: str, *markers: object) -> str:
+    given = [str(marker) for marker in markers if marker]
+    joined = " and ".join(f"({marker})" if len(given) > 1 else marker for marker in given)
+    return f"{text} ; {joined}" if joined else text
+
+
+def path_line(path: str, extras: Iterable[str] = ()) -> str:
+    """A folder is installed editable, and an archive as it is."""
+    is_archive = path.endswith((".whl", ".zip", ".tar.gz"))
+    return ("" if is_archive else "-e ") + with_extras(path if path.startswith((".", "/")) else f"./{path}", extras)
+
+
+def git_url(url: str, revision: str | None, subdirectory: str | None) -> str:
+    if "://" not in url:
+        url = f"ssh://{url.replace(':', '/', 1)}"
+    pinned = f"git+{url.removeprefix('git+')}" + (f"@{revision}" if revision else "")
+    return pinned + (f"#subdirectory={subdirectory}" if subdirectory else "")
+
+
+def index_lines(url: str | None, origin: str, option: str = "--extra-index-url") -> list[Requirement]:
+    """None for PyPI itself, so that a site's mirror of it stays in use."""
+    is_default = not url or urlsplit(url).netloc in ("pypi.org", "pypi.python.org")
+    return [] if is_default else [Requirement(f"{option} {url}", origin)]

@@ -1,0 +1,114 @@
+"""[tool.poetry] in pyproject.toml. poetry-core turns its ^ and ~ into pip's bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from packaging.utils import canonicalize_name
+from poetry.core.constraints.version import VersionRange, VersionUnion, parse_constraint
+from poetry.core.factory import Factory
+
+from gpuenv.model.profile import Requirement
+from gpuenv.planning.pip_needs import parse_need
+from gpuenv.projects.declared import Declared, Needs
+from gpuenv.projects.lines import git_url, index_lines, path_line, with_extras, with_markers
+from gpuenv.projects.toml import Table, Toml
+
+_Dependencies = dict[str, str | dict[str, Any] | list[dict[str, Any]]]
+
+
+class _Source(Table):
+    name: str
+    url: str | None = None
+    priority: str = "primary"
+
+
+class _Poetry(Table):
+    name: str | None = None
+    package_mode: bool = True
+    packages: tuple[Any, ...] = ()
+    source: tuple[_Source, ...] = ()
+
+
+def apply_poetry_tables(declared: Declared, toml: Toml) -> None:
+    poetry = toml.at("tool.poetry", _Poetry)
+    declared.name = declared.name or poetry.name
+    module = (declared.name or "").replace("-", "_").lower()
+    has_code = any((toml.path.parent / place).exists() for place in (module, f"src/{module}", f"{module}.py"))
+    declared.is_package = poetry.package_mode and bool(module) and (has_code or bool(poetry.packages))
+    main = toml.at("tool.poetry.dependencies", _Dependencies)
+    if isinstance(python := main.pop("python", None), str) and not declared.python:
+        declared.python = Requirement(pip_bounds(toml, "python", python), toml.origin("python"))
+    _add_main(declared, toml, main, poetry)
+    tables = {name: f"group.{name}.dependencies" for name in toml.at("tool.poetry.group", dict[str, Any])}
+    for name, table in [*tables.items(), ("dev", "dev-dependencies")]:
+        for package, given in toml.at(f"tool.poetry.{table}", _Dependencies).items():
+            declared.groups.setdefault(canonicalize_name(name), Needs()).pip += _lines(toml, package, given, poetry)
+    for source in poetry.source:
+        if source.priority != "explicit":
+            declared.needs.pip += index_lines(source.url, toml.origin(source.name))
+
+
+def _add_main(declared: Declared, toml: Toml, main: _Dependencies, poetry: _Poetry) -> None:
+    """Where [project] lists the dependencies, Poetry's own table only says where they come from."""
+    lines = {str(canonicalize_name(name)): list(_lines(toml, name, given, poetry)) for name, given in main.items()}
+    if declared.needs.pip:
+        for needs in (declared.needs, *declared.extras.values()):
+            needs.pip = [line for entry in needs.pip for line in _with_source(entry, lines)]
+        return
+    optional = {canonicalize_name(name) for name, given in main.items() if _variants(given)[0].get("optional")}
+    declared.needs.pip = [line for name, own in lines.items() if name not in optional for line in own]
+    declared.computed_at = None if main else declared.computed_at
+    for extra, members in toml.at("tool.poetry.extras", dict[str, list[str]]).items():
+        wanted = [line for name in members for line in lines.get(canonicalize_name(name), ())]
+        declared.extras[canonicalize_name(extra)] = Needs(wanted)
+
+
+def _with_source(entry: Requirement, lines: dict[str, list[Requirement]]) -> list[Requirement]:
+    own = lines.get(need.name, []) if (need := parse_need(entry)) else []
+    direct = [line for line in own if " @ " in line.text or line.text.startswith(("-e ", "."))]
+    return direct or [entry, *(line for line in own if line.text.startswith("--"))]
+
+
+def _variants(given: str | dict[str, Any] | list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{"version": given}] if isinstance(given, str) else [given] if isinstance(given, dict) else given or [{}]
+
+
+def _lines(toml: Toml, name: str, given: Any, poetry: _Poetry) -> Iterator[Requirement]:
+    origin = toml.origin(name)
+    for variant in _variants(given):
+        try:
+            yield Requirement(_line(toml, name, variant), origin)
+        except (ValueError, TypeError, AttributeError) as error:
+            raise toml.error(f"the dependency {name}: {error}") from None
+        for source in poetry.source:
+            yield from index_lines(source.url, origin) if source.name == variant.get("source") else ()
+
+
+def _line(toml: Toml, name: str, given: dict[str, Any]) -> str:
+    extras = given.get("extras", ())
+    if path := given.get("path") or given.get("file"):
+        return path_line(path, extras)
+    url = given.get("url")
+    if "git" in given:
+        revision = given.get("rev") or given.get("tag") or given.get("branch")
+        url = git_url(given["git"], revision, given.get("subdirectory"))
+    wanted = f" @ {url}" if url else pip_bounds(toml, name, given.get("version", "*"))
+    conditions: dict[str, Any] = {key: given[key] for key in ("python", "platform", "markers") if key in given}
+    marker = Factory.create_dependency(name, {"version": "*", **conditions}).marker
+    return with_markers(with_extras(name, extras) + wanted, "" if marker.is_any() else marker)
+
+
+def pip_bounds(toml: Toml, name: str, text: str) -> str:
+    try:
+        allowed = parse_constraint(text.strip() or "*")
+    except ValueError as error:
+        raise toml.error(f"the version of {name}: {error}") from None
+    if isinstance(allowed, VersionUnion) and "||" in str(allowed):
+        # pip has no "or": the whole span, less the single versions between its parts.
+        first, last = allowed.ranges[0], allowed.ranges[-1]
+        whole = VersionRange(first.min, last.max, first.include_min, last.include_max)
+        gaps = [f"!={part.max}" for part in allowed.ranges[:-1] if not part.include_max]
+        return ",".join([*([] if whole.is_any() else [str(whole)]), *gaps])
+    return "" if allowed.is_any() else f"=={allowed}" if str(allowed)[0].isdigit() else str(allowed)

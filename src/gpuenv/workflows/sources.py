@@ -1,0 +1,33 @@
+"""The profile that a request stands for."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from gpuenv.model.finding import InputError
+from gpuenv.model.profile import Profile
+from gpuenv.profiles.loading import builtin_names, load_profile, with_specs
+
+if TYPE_CHECKING:
+    from gpuenv.workflows.plan import Request
+
+
+def names_project(source: str | os.PathLike[str]) -> bool:
+    """Whether it is a project's folder, or a file of another tool."""
+    if source in builtin_names() or (str(source).endswith((".yml", ".yaml")) and not os.path.isdir(source)):
+        return False  # before the readers are imported, which takes time
+    from gpuenv.projects.loading import is_project
+
+    return is_project(os.fspath(source))
+
+
+def load_request(request: Request) -> Profile:
+    if names_project(request.source):
+        from gpuenv.projects.loading import load_project
+
+        return with_specs(load_project(request.source, request.extras, request.groups, request.target), request.specs)
+    if request.extras or request.groups:
+        message = f"--extra and --group choose among a project's lists, and {request.source} is not a project"
+        raise InputError("usage", message, "leave them out, or name the project's folder.")
+    return load_profile(request.source, request.specs)
