@@ -10,6 +10,8 @@ from gpuenv.model.profile import Profile
 from gpuenv.model.setup import Setup
 from gpuenv.model.version import Version
 
+_NOT_FOR_RESOLVED = ("-e ", "-r ", "-c ", "--require-hashes")
+
 
 @dataclass(frozen=True)
 class Package:
@@ -50,6 +52,33 @@ class Pin:
 
 
 @dataclass(frozen=True)
+class Wheel:
+    """A PyPI package as resolved. Its file is a source archive where the release has no wheel for the target."""
+
+    name: str
+    version: str
+    url: str = ""
+    sha256: str | None = None
+    size: int | None = None
+    is_source: bool = False
+    compiles_cuda: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.name}=={self.version}"
+
+
+@dataclass(frozen=True)
+class Change:
+    """To one line of a request. `before` is empty for a line that was added, and `after` for one that was left out."""
+
+    before: str
+    after: str
+    reason: str
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
 class Plan:
     profile: Profile
     machines: tuple[Machine, ...]
@@ -65,6 +94,18 @@ class Plan:
     channels: tuple[str, ...] = ()
     warnings: tuple[Finding, ...] = ()
     allow_jit: bool = False
+    # All that `pypi` installs, less what conda supplies and what `unresolved` brings. Empty unless it was resolved.
+    wheels: tuple[Wheel, ...] = ()
+    # The lines of `pypi` that give a URL or a path. What they need is known only once they are fetched or built.
+    unresolved: tuple[str, ...] = ()
+    # How `profile` differs from the one that was asked for.
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def resolved_lines(self) -> tuple[str, ...]:
+        """The requirements file that installs exactly `wheels`, if no dependencies are followed."""
+        options = (line for line in self.pypi if line.startswith("-") and not line.startswith(_NOT_FOR_RESOLVED))
+        return (*options, *map(str, self.wheels))
 
     @property
     def platform(self) -> str:
