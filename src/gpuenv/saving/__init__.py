@@ -1,0 +1,1 @@
+"""Writing an added or removed package into the file that an environment was made from."""

@@ -1,0 +1,60 @@
+"""Which file each edit belongs in, and that file's new bytes."""
+
+from __future__ import annotations
+
+import codecs
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import webencodings
+
+from gpuenv.saving.entry import EntryEdit, cannot_save
+from gpuenv.saving.environment_file import edit_environment
+from gpuenv.saving.pyproject import edit_pyproject
+from gpuenv.saving.requirements_file import edit_requirements
+from gpuenv.support.files import real_path
+
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def edited_files(main: Path, edits: Sequence[EntryEdit], platform: str) -> dict[Path, bytes]:
+    """Nothing is written yet. An entry changes where it stands, and a new one goes into `main`."""
+    by_file: dict[Path, list[EntryEdit]] = {}
+    for edit in edits:
+        by_file.setdefault((edit.place[0] if edit.place else main).absolute(), []).append(edit)
+    return {path: _edited(path, own, platform) for path, own in by_file.items()}
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Each whole or not at all, through a link, and with its permissions."""
+    for path, content in contents.items():
+        target = real_path(path)
+        draft = target.with_name(f".{target.name}.gpuenv")
+        try:
+            draft.write_bytes(content)
+            shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _edited(path: Path, edits: Sequence[EntryEdit], platform: str) -> bytes:
+    if not path.is_file():
+        raise cannot_save(path, "it is no file")
+    data = path.read_bytes()
+    text, encoding = webencodings.decode(data, "utf-8")
+    if "\ufffd" in text:
+        raise cannot_save(path, "it is not UTF-8, so some of its characters would be lost")
+    mark = next(filter(data.startswith, _MARKS), b"")
+    return mark + bytes(webencodings.encode(_edited_text(text, path, edits, platform), encoding))
+
+
+def _edited_text(text: str, path: Path, edits: Sequence[EntryEdit], platform: str) -> str:
+    if path.suffix in (".yml", ".yaml"):
+        return edit_environment(text, path, edits, platform)
+    if path.suffix not in (".txt", ".in") and path.name != "pyproject.toml":
+        raise cannot_save(path, "only an environment.yml, a requirements file or a pyproject.toml is edited")
+    if conda := next((edit for edit in edits if edit.section == "conda"), None):
+        raise cannot_save(path, f"it lists PyPI packages, and {conda.new or 'that one'} comes from conda")
+    return (edit_pyproject if path.suffix == ".toml" else edit_requirements)(text, path, edits)
