@@ -10,9 +10,14 @@ from gpuenv.engine.pypi import Activated
 from gpuenv.hooks.activation import in_environment
 from gpuenv.machine.target import host_platform
 from gpuenv.model.plan import Plan
+from gpuenv.planning.toolchain import NVCC, compiled_here, gpu_variables
+from gpuenv.stacks.extensions import extensions
+from gpuenv.support.resources import free_memory, usable_cpus
 
 # Build scripts look for these under /usr only.
 _SEARCHED = {"CPLUS_INCLUDE_PATH": ("include/eigen3", "include/opencv4"), "PKG_CONFIG_PATH": ("lib/pkgconfig",)}
+# One nvcc on a file of attention kernels takes about this much, for each GPU that it compiles for at once.
+_BYTES_FOR_A_JOB = 5 << 30
 
 
 def build_launcher(prefix: Path, plan: Plan) -> Activated | None:
@@ -20,18 +25,24 @@ def build_launcher(prefix: Path, plan: Plan) -> Activated | None:
 
     def launch(command: Sequence[str]) -> tuple[list[str], dict[str, str]]:
         arguments, variables = in_environment(prefix, command)
-        return arguments, {**_target_variables(plan), **variables, **_search_paths(prefix, variables)}
+        return arguments, {**_job_limits(), **variables, **target_variables(plan), **_search_paths(prefix, variables)}
 
     return launch if plan.platform == host_platform() else None
 
 
-def _target_variables(plan: Plan) -> dict[str, str]:
-    """Unless told, PyTorch's extensions compile for the GPUs in sight, and a login node has none."""
-    capabilities = {gpu.capability for machine in plan.machines for gpu in machine.gpus if gpu.capability}
-    if not capabilities:
-        return {}
-    forced = {"FORCE_CUDA": "1"} if plan.package("cuda-nvcc") else {}
-    return {"TORCH_CUDA_ARCH_LIST": ";".join(map(str, sorted(capabilities))), **forced}
+def target_variables(plan: Plan) -> dict[str, str]:
+    """Where the environment has no nvcc, a list of GPUs that the user has set is kept."""
+    listed = gpu_variables(plan)
+    if not plan.package(NVCC) and not compiled_here(plan):
+        return {name: os.environ.get(name, value) for name, value in listed.items()}
+    return {**listed, **{name: value for row in extensions() for name, value in row.forcing.items() if listed}}
+
+
+def _job_limits() -> dict[str, str]:
+    """Left alone, a build starts a compiler on each core, and a login node's memory runs out."""
+    memory, cpus = free_memory(), usable_cpus()
+    jobs = str(cpus if memory is None else max(1, min(cpus, memory // _BYTES_FOR_A_JOB)))
+    return {"MAX_JOBS": jobs, "CMAKE_BUILD_PARALLEL_LEVEL": jobs, "NVCC_THREADS": "1"}
 
 
 def _search_paths(prefix: Path, given: Mapping[str, str]) -> dict[str, str]:

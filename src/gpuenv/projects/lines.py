@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from urllib.parse import urlsplit
 
 from gpuenv.model.profile import Requirement
 
@@ -32,6 +31,4 @@ def git_url(url: str, revision: str | None, subdirectory: str | None) -> str:
 
 
 def index_lines(url: str | None, origin: str, option: str = "--extra-index-url") -> list[Requirement]:
-    """None for PyPI itself, so that a site's mirror of it stays in use."""
-    is_default = not url or urlsplit(url).netloc in ("pypi.org", "pypi.python.org")
-    return [] if is_default else [Requirement(f"{option} {url}", origin)]
+    return [Requirement(f"{option} {url}", origin)] if url else []

@@ -20,6 +20,7 @@ _TABLES = (
     "stack.yaml",
     "proof.yaml",
     "wheels.yaml",
+    "extensions.yaml",
     "adapt.yaml",
     "logs.yaml",
     "audit.yaml",

@@ -72,6 +72,7 @@ def plan(request: Request, progress: Progress = SILENT) -> Plan:
 def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: Sequence[Package] = ()) -> Plan:
     from gpuenv.machine.target import resolve_target
     from gpuenv.planning.planner import PlanOptions, make_plan
+    from gpuenv.planning.toolchain import with_build_variables
 
     require_known_checks(profile)
     machines = resolve_target(request.target)
@@ -79,6 +80,7 @@ def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: S
     planned = make_plan(
         profile, machines, engine, PlanOptions(request.allow_jit, request.pypi, excluded=tuple(excluded))
     )
+    planned = with_build_variables(planned)
     kept_out = unsearched(profile.channels, engine.options, engine.settings)
     notes = profile.project.notes if profile.project else ignored_keys(request.source)
     return replace(planned, warnings=(*notes, *kept_out, *planned.warnings))

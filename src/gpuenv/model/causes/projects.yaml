@@ -30,3 +30,9 @@ causes:
   import-optional:
     meaning: A package is not installed that only a guarded import, a test, an example or an extra's code uses.
     fix: Nothing, unless you use that code. Then add it with `gpuenv install ENV --pip NAME`.
+  no-cuda-compiler:
+    meaning: A package compiles CUDA code, and conda-forge has no nvcc for the framework's CUDA, as before CUDA 12.
+    fix: Set `CUDA_HOME` to a toolkit of that CUDA on this machine, or take a later release of the framework.
+  compile-failed:
+    meaning: Compiling a package from source failed. The whole log is kept, and the message gives its path.
+    fix: The cause that was found in the log comes first; `gpuenv explain LOG` lists them all.

@@ -75,7 +75,9 @@ class UvLock:
         need = parse_need(Requirement(text, str(self.toml.path)))
         origin = self.toml.origin_of_package(need.name if need else "")
         yield Requirement(text, origin)
-        for package in self.lock.package if need else ():
-            if need and (package.name, package.version) == (need.name, need.pinned):
+        if not need or self.toml.path.with_name("pyproject.toml").is_file():
+            return  # that declares the project's indexes; any other in the lock is its author's default
+        for package in self.lock.package:
+            if (package.name, package.version) == (need.name, need.pinned):
                 url = package.source.get("registry", "")
                 yield from index_lines(url, origin, "--extra-index-url" if "://" in url else "-f")

@@ -1,0 +1,13 @@
+# From torch/utils/cpp_extension.py, and the setup.py of flash-attn, mmcv, pytorch3d, torch-scatter and xformers.
+project: torch
+package: pytorch
+signs: CUDAExtension|CppExtension|cpp_extension
+variables:
+  TORCH_CUDA_ARCH_LIST: "{dotted}"
+  FLASH_ATTN_CUDA_ARCHS: "{families}"
+# Without it, build scripts that see no GPU compile for the CPU alone.
+forcing:
+  FORCE_CUDA: 1
+helpers:
+  # cpp_extension takes `packaging` from pkg_resources, which lost it in 70.
+  setuptools<70: ..2.2
