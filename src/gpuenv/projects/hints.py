@@ -146,7 +146,9 @@ def _add_folder(step: Step, value: str) -> bool:
     """Whether the word is a path at all."""
     name, _, extras = value.partition("[")
     path = Path(os.path.normpath(step.command.folder / name))
-    is_path = "://" not in name and (name.startswith(".") or "/" in name or "-e" in step.command.words)
+    is_path = "://" not in name and (
+        name.startswith(".") or "/" in name or f"-e {value}" in " ".join(step.command.words)
+    )
     is_package = any(os.path.isfile(path / file) for file in ("setup.py", "pyproject.toml"))
     if is_path and is_package and path.is_relative_to(step.command.folder):
         step.folders[path] = re.findall(r"[\w.-]+", extras)

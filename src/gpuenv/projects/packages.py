@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from packaging.utils import canonicalize_name
 
@@ -90,7 +90,7 @@ class LocalLines:
                 extras = re.search(r"\[([^\]]*)\]", value)
                 yield from self._dependencies(path, frozenset(re.findall(r"[\w.-]+", extras[1]) if extras else ()))
             else:
-                yield from self._missing(line, path, is_inside=path.is_relative_to(folder))
+                yield from self._missing(line, path, path.is_relative_to(folder) and not PureWindowsPath(name).drive)
 
     def _dependencies(self, folder: Path, extras: frozenset[str]) -> Iterator[Requirement]:
         if (folder, extras) in self._done:

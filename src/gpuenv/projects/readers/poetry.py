@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from packaging.utils import canonicalize_name
-from poetry.core.constraints.version import VersionRange, VersionUnion, parse_constraint
+from poetry.core.constraints.version import parse_constraint
 from poetry.core.factory import Factory
 
 from gpuenv.model.profile import Requirement
@@ -15,6 +16,7 @@ from gpuenv.projects.declared import Declared, Needs
 from gpuenv.projects.lines import git_url, index_lines, path_line, with_extras, with_markers
 from gpuenv.projects.toml import Table, Toml
 
+_EXCLUSION = re.compile(r"!=\s*([\w.*+]+)\s*,?")
 _Dependencies = dict[str, str | dict[str, Any] | list[dict[str, Any]]]
 
 
@@ -101,14 +103,11 @@ def _line(toml: Toml, name: str, given: dict[str, Any]) -> str:
 
 
 def pip_bounds(toml: Toml, name: str, text: str) -> str:
+    """pip has no "or", so of `^1.2 || ^3.0` the last is taken."""
+    newest = text.rpartition("|")[2]
     try:
-        allowed = parse_constraint(text.strip() or "*")
+        rest = parse_constraint(_EXCLUSION.sub("", newest).strip(", ") or "*")
     except ValueError as error:
         raise toml.error(f"the version of {name}: {error}") from None
-    if isinstance(allowed, VersionUnion) and "||" in str(allowed):
-        # pip has no "or": the whole span, less the single versions between its parts.
-        first, last = allowed.ranges[0], allowed.ranges[-1]
-        whole = VersionRange(first.min, last.max, first.include_min, last.include_max)
-        gaps = [f"!={part.max}" for part in allowed.ranges[:-1] if not part.include_max]
-        return ",".join([*([] if whole.is_any() else [str(whole)]), *gaps])
-    return "" if allowed.is_any() else f"=={allowed}" if str(allowed)[0].isdigit() else str(allowed)
+    bounds = "" if rest.is_any() else f"=={rest}" if str(rest)[0].isdigit() else str(rest)
+    return ",".join(filter(None, [bounds, *(f"!={version}" for version in _EXCLUSION.findall(newest))]))

@@ -16,6 +16,8 @@ from gpuenv.projects.lines import with_markers
 from gpuenv.projects.python_source import parse_python
 from gpuenv.projects.readers.static_values import UNKNOWN, FromFile, Script
 
+MAX_LINES = 5000
+
 
 def read_setup_py(path: Path, hardware: Hardware) -> Declared:
     try:
@@ -48,16 +50,22 @@ def read_setup_py(path: Path, hardware: Hardware) -> Declared:
     return declared
 
 
-def _lines(value: object) -> Iterator[str | None]:
-    """None stands for each part that is not known."""
-    if isinstance(value, FromFile):
-        yield from (f"-r {name}" for name in value.names)
-    elif isinstance(value, str):
-        yield from map(str.strip, value.splitlines())
-    elif isinstance(value, list):
-        yield from (line for item in value for line in _lines(item))
-    elif value is not None:
-        yield None
+def _lines(value: object) -> list[str | None]:
+    """None stands for each part that is not known. A list may hold itself."""
+    lines: list[str | None] = []
+    waiting = [value]
+    for _ in range(MAX_LINES):
+        if not waiting:
+            return lines
+        if isinstance(part := waiting.pop(), list):
+            waiting += reversed(part[:MAX_LINES])
+        elif isinstance(part, FromFile):
+            lines += [f"-r {name}" for name in part.names]
+        elif part is not None:
+            lines += map(str.strip, part.splitlines()) if isinstance(part, str) else [None]
+        if len(waiting) + len(lines) > MAX_LINES:
+            break
+    return [None]
 
 
 def _conditional(script: Script, needs: object) -> Iterator[Finding]:

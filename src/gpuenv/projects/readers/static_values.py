@@ -13,7 +13,7 @@ from typing import Any
 from gpuenv.model.finding import InputError
 
 UNKNOWN: Any = object()
-MAX_STEPS, MAX_DEPTH, MAX_LENGTH = 200_000, 8, 100_000
+MAX_STEPS, MAX_DEPTH, MAX_LENGTH = 50_000, 8, 100_000
 _PLATFORM_NAMES = ("sys.platform", "platform.system()", "os.name")
 _PLATFORMS = {
     "linux": ("linux", "Linux", "posix"),
@@ -232,6 +232,7 @@ class Script:
             (part for part in ast.walk(node) if isinstance(part, ast.Constant | ast.Name)),
             key=lambda part: (part.lineno, part.col_offset),
         )
+        self._steps += len(parts)
         files = self._files_among(self._plain(part, scope) for part in parts)
         return FromFile(files) if files else UNKNOWN
 

@@ -1,0 +1,160 @@
+"""Which of a folder's files are read, and what its instructions add."""
+
+import pytest
+
+from gpuenv.model.finding import InputError
+from gpuenv.model.machine import Target
+from gpuenv.projects.loading import is_project
+from tests.projects.helpers import conda, notes, pip, read, used, write
+
+ENVIRONMENT = "name: lab\ndependencies: [python=3.9, scipy, {pip: [rich]}]"
+PACKAGE = "setup(name='pkg', install_requires=['a>=1', 'b'], extras_require={'train': ['t'], 'dev': ['d']})"
+
+
+def shell(*commands, heading="Installation"):
+    return "\n".join([f"## {heading}", "```bash", *commands, "```", ""])
+
+
+@pytest.mark.parametrize(
+    ("files", "lines"),
+    [
+        ({"requirements.txt": "a", "requirements-dev.txt": "d", "requirements_web.txt": "w"}, ["a"]),
+        ({"requirements.txt": "a", "requirements.in": "i"}, ["a"]),
+        ({"requirements_train.txt": "t", "test-requirements.txt": "d"}, ["t"]),
+        (
+            {"requirements/runtime.txt": "r", "requirements/torch.txt": "torch", "requirements/docs.txt": "d"},
+            ["r", "torch"],
+        ),
+        ({"requirements.txt": "a", "requirements-cpu.txt": "c", "requirements-gpu.txt": "g"}, ["a", "g"]),
+        ({"requirements-cu118.txt": "old", "requirements-cu130.txt": "new"}, ["old"]),
+        ({"requirements.txt": "a==2", "setup.py": PACKAGE}, ["a==2", "b"]),
+        ({"requirements.txt": "-e .[train]\nc", "setup.py": PACKAGE}, ["a>=1", "b", "t", "c"]),
+        ({"environment.yml": ENVIRONMENT, "requirements.txt": "a"}, ["rich"]),
+        (
+            {
+                "environment.yml": ENVIRONMENT,
+                "requirements.txt": "a",
+                "README.md": shell("pip install -r requirements.txt"),
+            },
+            ["a"],
+        ),
+        (
+            {
+                "environment.yml": ENVIRONMENT,
+                "requirements.txt": "a",
+                ".readthedocs.yaml": "environment: environment.yml",
+            },
+            ["a"],
+        ),
+        ({"env/list.txt": "l", "README.md": shell("pip install -r env/list.txt")}, ["l"]),
+        ({"code/requirements.txt": "c", "docs/requirements.txt": "d"}, ["c"]),
+    ],
+)
+def test_files_that_are_chosen(tmp_path, files, lines):
+    assert pip(read(tmp_path, files)) == lines
+
+
+def test_files_that_are_read_and_left_are_both_known(tmp_path):
+    files = {"requirements.txt": "-r requirements/base.txt", "requirements/base.txt": "-c limits.txt\na"}
+    profile = read(tmp_path / "My Project", {**files, "requirements/limits.txt": "a<2", "requirements/docs.txt": "d"})
+    assert used(profile) == ["requirements.txt", "requirements/base.txt", "requirements/limits.txt"]
+    assert [path.name for path in profile.project.left] == ["docs.txt"]
+    assert profile.name == "My-Project"
+    assert pip(read(profile.folder, {}, extras=["docs"]))[-1] == "d"
+
+
+def test_environment_file_keeps_its_name_and_gains_the_package(tmp_path):
+    profile = read(tmp_path, {"environment.yml": ENVIRONMENT, "setup.py": PACKAGE, ".python-version": "3.12"})
+    assert (profile.name, conda(profile), pip(profile)) == ("lab", ["python=3.9", "scipy"], ["rich", "a>=1", "b"])
+    assert [package.folder for package in profile.project.packages] == [tmp_path]
+
+
+def test_file_that_is_named_is_read_alone(tmp_path):
+    files = {"requirements.txt": "a", "setup.py": PACKAGE, "README.md": shell("pip install torch==2.1.0")}
+    profile = read(tmp_path, files, "requirements.txt")
+    assert (pip(profile), profile.project.packages) == (["a"], ())
+
+
+def test_text_file_that_holds_a_profile_is_no_project(tmp_path):
+    write(tmp_path, {"environment.txt": ENVIRONMENT, "freeze.txt": "a==1"})
+    assert [is_project(tmp_path / name) for name in ("environment.txt", "freeze.txt")] == [False, True]
+
+
+def test_conda_export_under_the_name_of_a_requirements_file(tmp_path):
+    profile = read(tmp_path, {"requirements.txt": "# platform: linux-64\npython=3.9.1=h1_0\nrich=13.0=pypi_0\n"})
+    assert (conda(profile), pip(profile)) == (["python=3.9.1=h1_0"], ["rich==13.0"])
+
+
+def test_paths_on_the_authors_disk(tmp_path):
+    lines = ["certifi @ file:///croot/certifi/work", "-e /mnt/lab/arm", r"-e c:\users\me\arm", "-e third_party/empty"]
+    profile = read(tmp_path, {"requirements.txt": "\n".join(lines)})
+    assert pip(profile) == ["certifi", "-e third_party/empty"]
+    assert [cause for cause, _ in notes(profile)] == ["line-left-out"] * 3
+
+
+def test_several_projects_are_listed(tmp_path):
+    with pytest.raises(InputError, match=r"holds 2 projects: .*one and .*two") as raised:
+        read(tmp_path, {"one/setup.py": PACKAGE, "two/requirements.txt": "a", "two/inner/requirements.txt": "b"})
+    assert raised.value.finding.cause == "several-projects"
+
+
+@pytest.mark.parametrize(
+    ("files", "spec"),
+    [
+        ({".python-version": "3.11.4\n"}, "python=3.11"),
+        ({".python-version": "my-env", "README.md": shell("conda create -y -n x python=3.10.2 pip")}, "python=3.10"),
+        ({"README.md": shell("python3.9 -m venv .venv")}, "python=3.9"),
+        ({"install.sh": 'uv venv --python 3.12 "$1"'}, "python=3.12"),
+        ({".python-version": "3.8", "setup.py": "setup(python_requires='>=3.10')"}, "python>=3.10"),
+    ],
+)
+def test_python(tmp_path, files, spec):
+    assert conda(read(tmp_path, {"requirements.txt": "a", **files})) == [spec]
+
+
+def test_hint_is_taken_with_its_index_and_its_line_is_cited(tmp_path):
+    setup = shell(
+        "pip install torch==1.12.1+cu113 \\", "  -i https://wheels.example/cu113", "pip install -r requirements.txt"
+    )
+    readme = setup + shell("pip install mkdocs", heading="Building the manual")
+    profile = read(tmp_path, {"requirements.txt": "torch>=1.10\na", "README.md": readme})
+    assert pip(profile) == ["a", "torch==1.12.1+cu113", "--extra-index-url https://wheels.example/cu113"]
+    assert notes(profile) == [
+        ("project-hint", "README.md:3: taken from the project's instructions: torch==1.12.1+cu113")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("readme", "added"),
+    [
+        (
+            shell("conda install pytorch==1.13.1 torchvision=0.14 cudatoolkit=11.7 -c x"),
+            ["torch==1.13.1", "torchvision==0.14.*"],
+        ),
+        (shell("$ pip install -U pip && python -m pip install -e . 'b>=2' --no-build-isolation"), ["b>=2"]),
+        ("Install\n=======\n\n.. code:: bash\n\n   pip install b\n", ["b"]),
+        ("# Setup\nRun `pip install b` first.", ["b"]),
+        (shell("pip install -r requirements.txt", "# optional", "pip install b"), []),
+        (shell("pip install -r requirements.txt") + "If you want the demo:\n```\npip install b\n```", []),
+        (shell("pip install -r requirements.txt") + shell("pip install b", heading="Evaluation"), []),
+        (shell("pip install pkg other", "pip install git+https://git.example/me/pkg.git"), []),
+        (shell("pip install b==xxx (xxx is the version you want)", "pip install the packages", "pip install $X"), []),
+        (shell("pip install a==2"), []),
+        (shell("pip install torch==2.0.0", heading="macOS"), []),
+    ],
+)
+def test_what_instructions_add(tmp_path, readme, added):
+    assert pip(read(tmp_path / "pkg", {"requirements.txt": "a==1", "README.md": readme})) == ["a==1", *added]
+
+
+@pytest.mark.parametrize(("gpu", "driver", "tag"), [("A100", "470", "cu118"), ("RTX 5090", "575", "cu128")])
+def test_of_several_commands_for_the_framework_the_fitting_one_is_taken(tmp_path, gpu, driver, tag):
+    readme = shell(*(f"pip install torch==2.7.0+{tag}" for tag in ("cpu", "cu118", "rocm6.3", "cu128")))
+    assert pip(read(tmp_path, {"README.md": readme}, target=Target((gpu,), driver))) == [f"torch==2.7.0+{tag}"]
+
+
+def test_instructions_name_extras_and_packages_in_subfolders(tmp_path):
+    readme = shell("git clone x && cd pkg", "pip install -e '.[train]'", "cd ops", "python setup.py install", "cd ..")
+    profile = read(tmp_path, {"setup.py": PACKAGE, "ops/setup.py": "setup(name='ops')", "README.md": readme})
+    assert pip(profile) == ["a>=1", "b", "t"]
+    assert [package.name for package in profile.project.packages] == ["ops", "pkg"]
