@@ -6,6 +6,7 @@ projects:
   bs4: beautifulsoup4
   Crypto: pycryptodome
   cv2: opencv-python
+  cleanfid: clean-fid
   dateutil: python-dateutil
   distutils: setuptools
   docx: python-docx
@@ -15,6 +16,7 @@ projects:
   git: gitpython
   google.protobuf: protobuf
   hydra: hydra-core
+  imwatermark: invisible-watermark
   jwt: pyjwt
   Levenshtein: levenshtein
   magic: python-magic

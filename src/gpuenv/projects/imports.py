@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -21,6 +20,10 @@ _ASIDE = (
     r"|external|submodules|vendor\w*|contrib|deprecated|legacy|experimental|conftest|noxfile|hubconf|windows"
 )
 _BESIDE_A_PACKAGE = ("scripts", "tools")
+_MAIN_DEPTH = 3
+
+# A file's path in the project, in parts and without .py.
+_File = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -51,77 +54,83 @@ class _Statement:
 def imports_of(folder: Path, is_package: bool, is_extra: Callable[[str], bool]) -> list[Import]:
     """`is_extra` tells a module that only an extra brings. A file that imports one is itself optional."""
     code = _Code(folder)
-    aside = {
-        path
-        for path, outside in code.outside.items()
-        if _is_aside(path.relative_to(folder), is_package) or any(s.is_plain and is_extra(s.module) for s in outside)
+    main = {
+        file
+        for file, outside in code.outside.items()
+        if _is_main(file, is_package) and not any(each.is_plain and is_extra(each.module) for each in outside)
     }
-    needed = code.needed(aside)
+    needed = code.needed(main)
     found: dict[str, Import] = {}
-    for path, statements in code.outside.items():
+    for file, statements in code.outside.items():
         for statement in statements:
-            module, is_needed = statement.module, statement.is_plain and path in needed
+            module, is_needed = statement.module, statement.is_plain and file in needed
             if module not in found or (is_needed and not found[module].is_needed):
-                origin = f"{path.relative_to(folder).as_posix()}:{statement.line}"
-                found[module] = Import(module, origin, is_needed, module.partition(".")[0] in code.names)
+                origin = f"{'/'.join(file)}.py:{statement.line}"
+                found[module] = Import(module, origin, is_needed, code.may_hold(file, module))
     return list(found.values())
 
 
-def _is_aside(path: Path, is_package: bool) -> bool:
-    is_tool = path.name == "setup.py" or (is_package and path.parts[0] in _BESIDE_A_PACKAGE)
-    return is_tool or any(names(_ASIDE, part) for part in path.parts)
+def _is_main(file: _File, is_package: bool) -> bool:
+    """Whether it counts even if nothing imports it. Deeper ones are often another project's, copied in whole."""
+    is_tool = file[-1] == "setup" or (is_package and file[0] in _BESIDE_A_PACKAGE)
+    is_deep = len(file) - (file[0] == "src") > _MAIN_DEPTH
+    return not is_tool and not is_deep and not any(names(_ASIDE, part) for part in file)
 
 
 class _Code:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.files = dict.fromkeys(islice(files_under(folder, ".py"), MAX_FILES))
-        self.folders = {parent for path in self.files for parent in path.parents if folder in parent.parents}
-        self.names = {path.stem for path in self.files} | {path.name for path in self.folders}
-        self.outside: dict[Path, list[_Statement]] = {path: [] for path in self.files}
+        paths = islice(files_under(folder, ".py"), MAX_FILES)
+        statements = {path.relative_to(folder).with_suffix("").parts: _statements_of(path) for path in paths}
+        self.files = statements.keys()
+        self.places = {file[:count] for file in self.files for count in range(1, len(file) + 1)}
+        self.top_names = {place[-1] for place in self.places if (*place[:-1], "__init__") not in self.files}
+        self.endings = {place[-2:] for place in self.places}
+        self.outside: dict[_File, list[_Statement]] = {file: [] for file in self.files}
         # The project's files that each file imports, and whether it does so unconditionally.
-        self.inside: dict[Path, list[tuple[Path, bool]]] = {path: [] for path in self.files}
-        for path in self.files:
-            for statement in _statements_of(path):
-                if (own := self._own_files(path, statement)) is None:
-                    self.outside[path].append(statement)
+        self.inside: dict[_File, list[tuple[_File, bool]]] = {file: [] for file in self.files}
+        for file in self.files:
+            for statement in statements[file]:
+                if (own := self._own_files(file, statement)) is None:
+                    self.outside[file].append(statement)
                 else:
-                    self.inside[path] += [(other, statement.is_plain) for other in own if other != path]
+                    self.inside[file] += [(other, statement.is_plain) for other in own if other != file]
 
-    def needed(self, aside: set[Path]) -> set[Path]:
-        """All but the files that lie aside, and those that the rest reaches only under a guard."""
-        guarded = self._reached(p for path in self.files.keys() - aside for p, plain in self.inside[path] if not plain)
-        return self._reached(self.files.keys() - aside - guarded)
+    def needed(self, main: set[_File]) -> set[_File]:
+        """The main files and what they load, less those that are reached only under a guard."""
+        guarded = self._reached(other for file in main for other, is_plain in self.inside[file] if not is_plain)
+        return self._reached(main - guarded)
 
-    def _reached(self, starts: Iterable[Path]) -> set[Path]:
+    def may_hold(self, file: _File, module: str) -> bool:
+        """Whether some folder that the code might put on its path has that module."""
+        name, *inner = module.split(".")
+        if inner and (name, inner[0]) in self.endings:
+            return True
+        above = ((*file[:count], name) for count in range(len(file)))
+        return name in self.top_names or any(place in self.places and place != file[: len(place)] for place in above)
+
+    def _reached(self, starts: Iterable[_File]) -> set[_File]:
         reached, queue = set(), list(starts)
         while queue:
-            if (path := queue.pop()) not in reached:
-                reached.add(path)
-                queue += [other for other, is_plain in self.inside[path] if is_plain]
+            if (file := queue.pop()) not in reached:
+                reached.add(file)
+                queue += [other for other, is_plain in self.inside[file] if is_plain]
         return reached
 
-    def _own_files(self, path: Path, statement: _Statement) -> list[Path] | None:
+    def _own_files(self, file: _File, statement: _Statement) -> list[_File] | None:
         """The files that it loads; None where it imports from outside the project."""
-        parts = statement.module.split(".") if statement.module else []
-        if statement.level:
-            root: Path | None = Path(os.path.normpath(path.joinpath(*[".."] * statement.level)))
-        else:
-            beside = [] if path.with_name("__init__.py") in self.files else [path.parent]
-            roots = (*beside, self.folder, self.folder / "src")
-            root = next((root for root in roots if self._holds(root, parts)), None)
-        if root is None:
+        parts = tuple(filter(None, statement.module.split(".")))
+        beside = [] if (*file[:-1], "__init__") in self.files else [file[:-1]]
+        roots = (root for root in (*beside, (), ("src",)) if self._holds(root, parts))
+        if (root := file[: -statement.level] if statement.level else next(roots, None)) is None:
             return None
-        places = [root.joinpath(*parts[:count]) for count in range(1, len(parts) + 1)]
-        places += [root.joinpath(*parts, member) for member in statement.members]
-        files = (file for place in places for file in (place / "__init__.py", place.parent / f"{place.name}.py"))
-        return [file for file in files if file in self.files]
+        places = [(*root, *parts[:count]) for count in range(1, len(parts) + 1)]
+        places += [(*root, *parts, member) for member in statement.members]
+        return [each for place in places for each in (place, (*place, "__init__")) if each in self.files]
 
-    def _holds(self, root: Path, parts: list[str]) -> bool:
+    def _holds(self, root: _File, parts: tuple[str, ...]) -> bool:
         """A folder with no __init__.py gives way to an installed package, unless it holds the very module."""
-        place, inner = root / parts[0], root.joinpath(*parts[:2])
-        is_module = place / "__init__.py" in self.files or root / f"{parts[0]}.py" in self.files
-        return is_module or (len(parts) > 1 and (inner in self.folders or inner.with_suffix(".py") in self.files))
+        is_module = (*root, parts[0]) in self.files or (*root, parts[0], "__init__") in self.files
+        return is_module or (len(parts) > 1 and (*root, *parts[:2]) in self.places)
 
 
 def _statements_of(path: Path) -> list[_Statement]:

@@ -162,7 +162,9 @@ class _Reading:
             if not files.requirements and not files.environment:
                 raise InputError(unread.cause, unread.message, unread.fix)
             declared.notes.append(Finding(unread.cause, unread.message, "`gpuenv check` names any that are missing."))
-        if not (needs.pip or needs.conda or local.packages or declared.is_described or declared.files):
+        if not (
+            needs.pip or needs.conda or local.packages or declared.python or kind_of(self.asked.source) == "python"
+        ):
             others = listed(sorted(files.optional), "or")
             fix = f"choose a list with --extra: {others}." if others else "name a file that lists them."
             raise InputError("no-project", f"{self.asked.source} holds no list of dependencies that gpuenv reads", fix)

@@ -42,6 +42,8 @@ def import_modules(
         if stopped and is_late and stopped.module != order["load"][0]:
             del results[stopped.module]
         elif stopped:
+            # The failures before it have not had their second try.
+            results = {name: each for name, each in results.items() if each.is_good or name not in order["load"]}
             results[stopped.module] = replace(stopped, error=ending, started=False)
             same_package = (name for name in left if name.partition(".")[0] == stopped.module.partition(".")[0])
             results |= {name: Imported(name, error=ending) for name in same_package if name not in results}
