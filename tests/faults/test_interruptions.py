@@ -37,7 +37,7 @@ def whole_version(site):
 
 def start(site, command):
     """Returns once gpuenv has begun to write, which is where an interruption can do harm."""
-    workspace = site.parent / ".work.gpuenv"
+    workspace = site.prefix / ".gpuenv/scratch"
     shutil.rmtree(workspace, ignore_errors=True)  # what an earlier kill left would look like a beginning
     child = subprocess.Popen([*COMMAND, *map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     while child.poll() is None and not workspace.exists():

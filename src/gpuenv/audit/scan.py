@@ -22,7 +22,7 @@ _LARGEST_MEMBER_GB = 4
 
 def files_under(folder: Path, skipped: tuple[str, ...] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Files, links and folders that cannot be listed, by path. A conda installation's other prefixes are left out."""
-    others = ("envs", "pkgs", "conda-bld") if (folder / "conda-meta").is_dir() else ()
+    others = (".gpuenv", *(("envs", "pkgs", "conda-bld") if (folder / "conda-meta").is_dir() else ()))
     waiting: list[tuple[str, Path | os.DirEntry[str]]] = [("", folder)]
     while waiting:
         relative, place = waiting.pop()

@@ -8,7 +8,8 @@ from dataclasses import replace
 from gpuenv.cli.environments import flagged_environment
 from gpuenv.cli.options import add_name_or_prefix, target_of
 from gpuenv.cli.requests import add_request, channels_of, request_of
-from gpuenv.environment.locate import find_environment, is_environment, is_path
+from gpuenv.environment.layout import is_environment
+from gpuenv.environment.locate import find_environment, is_path
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
 from gpuenv.support.files import typed_path

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from gpuenv.engine.channels import ChannelOptions
+from gpuenv.engine.package_cache import using_cache
 from gpuenv.engine.settings import Settings, is_off, load_settings, network_variables
 from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Package
@@ -131,10 +132,19 @@ class Engine:
             self._answers |= {("solve", (problem,)): outcome for problem, outcome in zip(new, outcomes, strict=True)}
 
     def link(
-        self, packages: Sequence[Package], platform: str, folder: Path, final: Path, channels: Sequence[str]
+        self,
+        packages: Sequence[Package],
+        platform: str,
+        folder: Path,
+        final: Path,
+        channels: Sequence[str],
+        python: Package | None = None,
     ) -> None:
-        """Make `folder` hold exactly these packages, written for the path `final`."""
-        self._download("link", tuple(packages), platform, folder, final, (*self.options.channels, *channels))
+        """Fill an empty folder with these packages, written for the path `final`, where `python` is already."""
+        with using_cache(cache_folder()):
+            self._download(
+                "link", tuple(packages), platform, folder, final, (*self.options.channels, *channels), python
+            )
 
     def fetch(self, packages: Sequence[Package], folder: Path, channels: Sequence[str]) -> None:
         """Put each package's archive, checked against its hash, into `folder`."""

@@ -71,8 +71,17 @@ class Installer:
         )
 
     async def link(
-        self, packages: Sequence[Package], platform: str, folder: Path, final: Path, channels: Sequence[str]
+        self,
+        packages: Sequence[Package],
+        platform: str,
+        folder: Path,
+        final: Path,
+        channels: Sequence[str],
+        python: Package | None,
     ) -> None:
+        shutil.rmtree(folder, ignore_errors=True)  # what an earlier try left
+        # It tells where the files of noarch packages go.
+        present = [to_record(python, python.url or f"file:///{python.name}-0-0.conda")] if python else []
         missing = self._missing_from_cache(packages)
         self._require_network(missing)
         urls = {package: with_login(package.url, channels, self.settings) for package in packages}
@@ -80,9 +89,10 @@ class Installer:
         self.reply("downloading", any(_is_remote(package) for package in missing))
         try:
             await rattler.install(
-                [to_record(package, url) for package, url in urls.items()],
+                [*present, *(to_record(package, url) for package, url in urls.items())],
                 folder,
                 cache_dir=packages_folder(self.cache),
+                installed_packages=[rattler.PrefixRecord(record, rattler.PrefixPaths()) for record in present],
                 platform=rattler.Subdir(platform),
                 client=self.client,
                 reporter=self._reporter(missing, len(packages)),
@@ -91,6 +101,9 @@ class Installer:
             )
         except (exceptions.InstallerError, exceptions.IoError) as error:
             raise _failure(str(error)) from None
+        # The first would tell backup tools to pass over whatever the user keeps in the environment.
+        for name in ("CACHEDIR.TAG", "conda-meta/history"):
+            (folder / name).unlink(missing_ok=True)
         for package in (package for package, url in urls.items() if url != package.url):
             record = folder / "conda-meta" / f"{package.name}-{package.version}-{package.build}.json"
             write_whole(record, json.dumps({**json.loads(record.read_bytes()), "url": package.url}))

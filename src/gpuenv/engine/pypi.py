@@ -8,6 +8,8 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -15,7 +17,6 @@ from packaging.version import VERSION_PATTERN
 
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi_building import install_patiently
-from gpuenv.model.environment import Environment
 from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Plan
 from gpuenv.model.pypi_file import WHOLE_SET
@@ -40,6 +41,21 @@ _MISNUMBERED = re.compile(r"\.post\d{3}|==0(\.0)*(\+|$)|\.dev\d+\+")
 _ONLY_PIP_TAKES = re.compile(
     r"^-e .*\b(git|hg|svn|bzr)\+|^(hg|svn|bzr)\+| --(config-settings|global-option|install-option)"
 )
+
+
+@dataclass(frozen=True)
+class Site:
+    """An environment's Python, and the two ways to write there."""
+
+    python: Path
+    version: Version
+    # The version of each distribution that a conda package brought.
+    from_conda: Mapping[str, str]
+    # None where the environment cannot be activated here, so that only wheels can go in.
+    activated: Activated | None
+    # Runs an installer, which is given a prefix and its site-packages to write to in place of the real ones.
+    through_staging: Callable[[Callable[[Path, Path], Outcome]], Outcome]
+    in_place: Callable[[], AbstractContextManager[None]]
 
 
 def uv(engine: Engine, arguments: Sequence[str | Path], doing: str, cwd: Path | None = None) -> str:
@@ -75,14 +91,13 @@ def _for_platform(platform: str) -> list[str]:
 
 
 def install_requirements(
-    engine: Engine, environment: Environment, plan: Plan, activated: Activated | None, wheelhouse: Path | None = None
+    engine: Engine, site: Site, plan: Plan, wheelhouse: Path | None, upgrade: Sequence[str], again: bool
 ) -> None:
-    """Install `plan.pypi`. Where the environment cannot be activated here, only wheels can go in."""
-    site_packages = environment.prefix / (plan.site_packages or "")
-    python = Version(package.version) if (package := plan.package("python")) else Version("0")
+    """Install `plan.pypi`. What is there and fits stays, unless `again` or it is named in `upgrade`."""
+    activated = site.activated
     folder = plan.profile.folder if plan.profile.folder and plan.profile.folder.is_dir() else None
     lines, locked = [_anchored(line, folder) for line in plan.pypi], plan.pypi[:1] == (WHOLE_SET,)
-    kept = [] if locked else _installed_by_conda(site_packages)
+    kept = [] if locked else _pins(site.from_conda)
     doing = "installing the PyPI packages"
 
     def attempt(command: Sequence[str | Path], env: Mapping[str, str]) -> Outcome:
@@ -93,19 +108,25 @@ def install_requirements(
     with tempfile.TemporaryDirectory() as scratch:
         common: list[str | Path] = ["install", *_sources(wheelhouse), *(["--no-deps"] if locked else [])]
         common += ["-c", listing(scratch, "conda-packages", kept)] if kept else []
-        if activated and (python < OLDEST_PYTHON_FOR_UV or any(map(_ONLY_PIP_TAKES.search, lines))):
+        if activated and (site.version < OLDEST_PYTHON_FOR_UV or any(map(_ONLY_PIP_TAKES.search, lines))):
             offline = {"PIP_NO_INDEX": "1"} if engine.offline else {}
             wanted = listing(scratch, "requirements", lines)
-            _succeeded(attempt([environment.python, "-s", "-m", "pip", *common, "-r", wanted], offline), doing)
+            common += [*["--upgrade"] * bool(upgrade), *["--force-reinstall"] * again]
+            with site.in_place():
+                _succeeded(attempt([site.python, "-s", "-m", "pip", *common, "-r", wanted], offline), doing)
             return
-        elsewhere: list[str | Path] = [*for_python(plan.platform, python), "--target", site_packages]
-        place: list[str | Path] = ["--python", environment.python] if activated else elsewhere
+        common += [*(f"--upgrade-package={name}" for name in upgrade), *["--reinstall"] * again]
         if misnumbered := _misnumbered(kept, lines):
             common += ["--overrides", listing(scratch, "misnumbered", misnumbered)]
-        arguments = ["pip", *common, "-r", listing(scratch, "requirements", lines), *place, *as_pip(lines)]
+        arguments = ["pip", *common, "-r", listing(scratch, "requirements", lines), *as_pip(lines)]
 
         def run(more: Sequence[str | Path]) -> Outcome:
-            return attempt(*uv_command(engine, [*arguments, *more]))
+            def into(prefix: Path, site_packages: Path) -> Outcome:
+                elsewhere: list[str | Path] = [*for_python(plan.platform, site.version), "--target", site_packages]
+                place: list[str | Path] = ["--python", site.python, "--prefix", prefix] if activated else elsewhere
+                return attempt(*uv_command(engine, [*arguments, *place, *more]))
+
+            return site.through_staging(into)
 
         _succeeded(install_patiently(run, scratch, kept, engine.offline), doing)
 
@@ -139,28 +160,19 @@ def _anchored(line: str, folder: Path | None) -> str:
     return line
 
 
-def _installed_by_conda(site_packages: Path) -> list[str]:
-    from importlib.metadata import distributions
-
-    found = (d for d in distributions(path=[str(site_packages)]) if (d.read_text("INSTALLER") or "").strip() != "uv")
-    versions = {
-        canonicalize_name(d.name): d.version
-        for d in found
-        if d.name and re.fullmatch(VERSION_PATTERN, d.version, re.X | re.I)
-    }
-    return [f"{name}=={version}" for name, version in versions.items()]
+def _pins(versions: Mapping[str, str]) -> list[str]:
+    return [f"{name}=={text}" for name, text in versions.items() if re.fullmatch(VERSION_PATTERN, text, re.X | re.I)]
 
 
 def place_wheel_files(
     engine: Engine, wheel: WheelFiles, platform: str, root: Path, wheelhouse: Path | None = None
 ) -> None:
-    """Copy a wheel's files under `root`, except those that a conda package already put there."""
+    """Copy a wheel's files under `root`."""
     with tempfile.TemporaryDirectory() as scratch:
         arguments = ["pip", "install", "--no-deps", "--target", scratch, "--link-mode", "copy"]
         command = [*arguments, *_for_platform(platform), *_sources(wheelhouse), "--", wheel.requirement]
         uv(engine, command, f"fetching {wheel.requirement}")
         for inside, destination in wheel.files.items():
-            if not os.path.lexists(target := root / destination):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(Path(scratch, inside), target)
-                target.chmod(0o755 if target.parent.name == "bin" else 0o644)
+            (target := root / destination).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(Path(scratch, inside), target)
+            target.chmod(0o755 if target.parent.name == "bin" else 0o644)

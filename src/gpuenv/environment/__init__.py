@@ -1,1 +1,1 @@
-"""Plan -> a conda prefix, all or nothing."""
+"""Plan -> a conda prefix: in place, all or nothing, and touching only what packages and gpuenv wrote."""

@@ -4,26 +4,29 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import json
+import re
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from pathlib import Path
 
 from gpuenv._version import __version__
+from gpuenv.formats.inventory import conda_installs
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Package, Plan
-from gpuenv.support.files import write_whole
 from gpuenv.support.secrets import without_secrets
 from gpuenv.support.specs import spec_name
-from gpuenv.support.values import from_data
 
+HISTORY, _PINNED, _CONDARC = "conda-meta/history", "conda-meta/pinned", ".condarc"
 _PINS_BEGIN, _PINS_END = "# >>> gpuenv >>>", "# <<< gpuenv <<<"
-_CONDARC_HEADER = "# Written by gpuenv, for conda commands on this environment.\n"
+_CONDARC_START = "# Written by gpuenv, for conda commands on this environment.\noverride_virtual_packages:\n  cuda: "
 
 
 def _lines(path: Path) -> list[str]:
     return path.read_text("utf-8", "surrogateescape").splitlines() if path.exists() else []
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
 @contextlib.contextmanager
@@ -35,30 +38,30 @@ def _readable(path: Path) -> Iterator[None]:
         raise InputError("bad-file", f"{path} is damaged", fix) from None
 
 
-def append_history(prefix: Path, plan: Plan, before: Iterable[Package], command: str) -> None:
+def history_text(prefix: Path, plan: Plan, before: Iterable[Package], command: str) -> str:
     """Without the specs, a later `conda install` may remove what was asked for."""
 
     def entries(packages: Iterable[Package]) -> set[str]:
         return {f"{p.channel}/{p.subdir}::{p.name}-{p.version}-{p.build}" for p in packages}
 
     old, new = entries(before), entries(plan.packages)
-    path = prefix / "conda-meta" / "history"
+    dropped = [name for name in requested_specs(prefix) if not plan.package(name)]
     lines = [
-        *_lines(path),
         f"==> {time.strftime('%Y-%m-%d %H:%M:%S')} <==",
         f"# cmd: gpuenv {command}",
         f"# gpuenv version: {__version__}",
         *(f"-{entry}" for entry in sorted(old - new)),
         *(f"+{entry}" for entry in sorted(new - old)),
+        *([f"# remove specs: {dropped!r}"] if dropped else []),
         f"# update specs: {list(plan.specs)!r}",
     ]
-    write_whole(path, without_secrets("".join(f"{line}\n" for line in lines)))
+    return _text(_lines(prefix / HISTORY)) + without_secrets(_text(lines))
 
 
 def requested_specs(prefix: Path) -> dict[str, str]:
     """By name, the specs that gpuenv or conda was asked for and that were not removed since."""
     specs: dict[str, str] = {}
-    for line in _lines(path := prefix / "conda-meta" / "history"):
+    for line in _lines(path := prefix / HISTORY):
         action, found, listing = line.removeprefix("# ").partition(" specs: ")
         with _readable(path):
             named = ast.literal_eval(listing) if found and listing.startswith("[") else ()
@@ -72,43 +75,38 @@ def requested_specs(prefix: Path) -> dict[str, str]:
 
 def own_pins(prefix: Path) -> list[str]:
     """The lines of conda-meta/pinned that the user wrote."""
-    lines = _lines(prefix / "conda-meta" / "pinned")
+    lines = _lines(prefix / _PINNED)
     if _PINS_BEGIN in lines and _PINS_END in lines:
         del lines[lines.index(_PINS_BEGIN) : lines.index(_PINS_END) + 1]
     return lines
 
 
-def write_pins(prefix: Path, plan: Plan) -> None:
-    """Without them, `conda update --all` swaps in a newer CPU build."""
+def settings_texts(prefix: Path, plan: Plan) -> dict[str, str]:
+    """By path. Without the pins, `conda update --all` swaps in a newer CPU build."""
     pins = [pin for pin in plan.pins if pin.spec != spec_name(pin.spec) and plan.package(spec_name(pin.spec))]
     ours = [line for pin in pins for line in (f"# {' '.join(pin.reason.split())}", pin.spec)]
-    lines = [_PINS_BEGIN, *ours, _PINS_END, *own_pins(prefix)]
-    write_whole(prefix / "conda-meta" / "pinned", "".join(f"{line}\n" for line in lines))
-
-
-def write_condarc(prefix: Path, plan: Plan) -> None:
-    """On a node with no driver conda sees no __cuda, and could then solve nothing here."""
-    path = prefix / ".condarc"
+    texts = {_PINNED: _text([_PINS_BEGIN, *ours, _PINS_END, *own_pins(prefix)])}
+    # On a node with no driver conda sees no __cuda, and could then solve nothing here.
     driver_cuda = min(filter(None, (machine.driver_cuda for machine in plan.machines)), default=None)
-    if plan.cuda and driver_cuda and _lines(path)[:1] in ([], [_CONDARC_HEADER.strip()]):
-        write_whole(path, f'{_CONDARC_HEADER}override_virtual_packages:\n  cuda: "{driver_cuda}"\n')
+    if plan.cuda and driver_cuda and _CONDARC in unedited_settings(prefix):
+        texts[_CONDARC] = f'{_CONDARC_START}"{driver_cuda}"\n'
+    return {path: text for path, text in texts.items() if not (prefix / path).is_symlink()}
+
+
+def unedited_settings(prefix: Path) -> list[str]:
+    """Those that hold no line of the user's."""
+    condarc, ours = _text(_lines(prefix / _CONDARC)), re.escape(_CONDARC_START) + r'"[\d.]+"\n'
+    unedited = {
+        _PINNED: not any(map(str.strip, own_pins(prefix))),
+        _CONDARC: not (prefix / _CONDARC).exists() or re.fullmatch(ours, condarc),
+    }
+    return [path for path in unedited if unedited[path] and not (prefix / path).is_symlink()]
 
 
 def installed_packages(prefix: Path) -> tuple[Package, ...]:
-    names = {field.name for field in fields(Package)}
-    packages = []
-    for path in sorted((prefix / "conda-meta").glob("*.json")):
-        with _readable(path):
-            record = {key: value for key, value in json.loads(path.read_bytes()).items() if key in names and value}
-        if isinstance(features := record.get("track_features"), str):
-            record["track_features"] = features.replace(",", " ").split()
-        if not isinstance(record.get("noarch", ""), str):
-            record["noarch"] = "generic"
-        packages.append(from_data(record, Package, path))
-    return tuple(packages)
+    return tuple(each.package for each in conda_installs(prefix))
 
 
 def owners(prefix: Path, paths: set[str]) -> dict[str, str]:
     """Path inside the prefix -> the name of the package that installed it."""
-    records = (json.loads(path.read_bytes()) for path in (prefix / "conda-meta").glob("*.json"))
-    return {path: record["name"] for record in records for path in paths.intersection(record.get("files", ()))}
+    return {path: each.name for each in conda_installs(prefix) for path in paths.intersection(each.paths)}

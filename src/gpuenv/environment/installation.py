@@ -1,95 +1,160 @@
-"""Plan -> a prefix: staged beside it, swapped in, finished, and only then kept."""
+"""Plan -> a prefix, in place. What arrives is staged first; then it is moved in and finished, through the journal."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from gpuenv.engine.engine import Engine
-from gpuenv.engine.package_cache import using_cache
-from gpuenv.engine.pypi import install_requirements, place_wheel_files
-from gpuenv.environment.conda_meta import append_history, write_condarc, write_pins
-from gpuenv.environment.finishing import run_post_link_scripts, run_steps
-from gpuenv.environment.record import Record, write_record
-from gpuenv.environment.registry import register
-from gpuenv.environment.source_builds import build_launcher
-from gpuenv.environment.workspace import Workspace
-from gpuenv.formats.lock_writing import keep_lock
-from gpuenv.hooks.files import hook_files
+from gpuenv.engine.pypi import place_wheel_files
+from gpuenv.environment.additions import outdated_additions, run_steps, write_additions
+from gpuenv.environment.conda_meta import HISTORY, history_text, settings_texts
+from gpuenv.environment.distributions import install_lines, remove_distributions
+from gpuenv.environment.journal import Journal, require_inside
+from gpuenv.environment.linking import Difference, difference, leaving_paths
+from gpuenv.environment.ownership import owned_paths, replaceable_in
+from gpuenv.environment.record import RECORD, Record, record_text
+from gpuenv.environment.scripts import run_post_link_scripts
+from gpuenv.environment.unwanted import unwanted_distributions
+from gpuenv.formats.inventory import Inventory, conda_installs, read_inventory
+from gpuenv.formats.lock_writing import FILE_NAME, lock_text, standing_lock_text
+from gpuenv.formats.site_packages import is_index_option
 from gpuenv.machine.target import host_platform
-from gpuenv.model.environment import Environment
-from gpuenv.model.finding import InputError
-from gpuenv.model.plan import Package, Plan
-from gpuenv.model.pypi_file import by_version
-from gpuenv.support.files import cache_folder, real_path, stays_inside, write_whole
+from gpuenv.model.plan import Plan
+from gpuenv.model.pypi_file import WHOLE_SET, by_version
+from gpuenv.model.setup import WheelFiles
 
 
 @dataclass(frozen=True)
-class Installation:
-    """`workspace` is locked. `before` are the packages of the environment that was cloned into it, if any."""
+class Change:
+    """What a command does to a prefix, beyond making it hold the plan."""
 
-    workspace: Workspace
-    engine: Engine
-    before: Sequence[Package] = ()
-    wheelhouse: Path | None = None
+    command: str
+    # The digest of what `create` was asked. None leaves a prefix foreign: it gets no record, hooks, pins or lock.
+    request: str | None = None
+    # The plan that the prefix had. What it added and the new plan lacks is removed.
+    previous: Plan | None = None
+    # Every package goes first, pip's too.
+    anew: bool = False
+    # Names of conda packages to link again.
+    relink: tuple[str, ...] = ()
+    remove_distributions: tuple[str, ...] = ()
+    # Lines of pip's to install again, without their dependencies.
+    reinstall: tuple[str, ...] = ()
+    # Names of PyPI distributions that may move forward.
+    upgrade: tuple[str, ...] = ()
+    remove_files: tuple[str, ...] = ()
+    # The plan is a lock's: its PyPI lines are the whole set.
+    locked: bool = False
+
+
+@dataclass(frozen=True)
+class Wheelhouse:
+    """A folder of wheels, and the plan's PyPI lines as they are found there."""
+
+    folder: Path
+    lines: tuple[str, ...]
+
+
+class Installation:
+    def __init__(self, journal: Journal, engine: Engine, change: Change) -> None:
+        self.journal, self.engine, self.change = journal, engine, change
+        self.prefix = journal.prefix
+        self.before: Inventory = read_inventory(self.prefix, skip_damaged=change.anew)
+        self._staging = journal.scratch()
 
     def stage(self, plan: Plan) -> Path:
-        """May be called again with another plan."""
-        staging = self.workspace.staging
-        (staging / "conda-meta").mkdir(parents=True, exist_ok=True)
-        self.engine.progress.step("Installing")
-        with using_cache(cache_folder()):
-            self.engine.link(plan.packages, plan.platform, staging, self.workspace.prefix, plan.channels)
-        return staging
+        """A folder with the packages that arrive. The prefix is not touched, and another plan may be staged next."""
+        self._staging, packages = self.journal.scratch(), self._difference(plan).arriving
+        if packages:
+            self.engine.progress.step("Installing")
+            python = plan.package("python")
+            beside = None if python in packages else python
+            self.engine.link(packages, plan.platform, self._staging, self.prefix, plan.channels, beside)
+        return self._staging
 
-    def finish(self, plan: Plan, request: str, command: str, previous: Plan | None = None) -> Plan:
-        """`previous` is the plan that the cloned environment had: what it already did is not done again."""
-        self._write_files(plan, command, previous)
-        self._swap_in()
-        prefix, native = self.workspace.prefix, plan.platform == host_platform()
-        kept = set(map(str, self.before))
-        linked = [package for package in plan.packages if str(package) not in kept]
-        plan = replace(plan, warnings=(*plan.warnings, *run_post_link_scripts(self.engine, prefix, linked, native)))
-        environment = Environment(prefix, plan)
-        if plan.pypi and (previous is None or plan.pypi != previous.pypi):
-            self.engine.progress.step("Installing the PyPI packages")
-            install_requirements(self.engine, environment, plan, build_launcher(prefix, plan), self.wheelhouse)
-        run_steps(environment, plan.setup.steps)
-        write_record(prefix, Record(request, plan))
-        keep_lock(environment)
-        self.workspace.commit()
-        register(prefix)
+    def finish(self, plan: Plan, wheelhouse: Wheelhouse | None = None) -> Plan:
+        """For the plan that was staged last."""
+        journal, change = self.journal, self.change
+        packages = self._difference(plan)
+        leaving = self._leaving(packages, plan)
+        parts = self._fetch_wheel_files(plan, set(leaving), wheelhouse)
+        self._remove_others(plan)
+        journal.exchange(leaving, self._staging, replaceable_in(self.before, self._staging))
+        journal.exchange((), parts, replaceable_in(self.before, parts))
+        notes = [] if change.request is None else [*write_additions(journal, plan, change.previous, self._packaged())]
+        notes += run_post_link_scripts(journal, self.engine, packages.arriving, plan.platform == host_platform())
+        self._install_pypi(plan, wheelhouse)
+        run_steps(journal, plan)
+        plan = replace(plan, warnings=(*plan.warnings, *notes))
+        self._remember(plan, packages)
         return plan
 
-    def _swap_in(self) -> None:
-        here = Path(os.environ.get("PWD", os.sep))
-        self.workspace.swap_in()
-        if real_path(here).is_relative_to(self.workspace.prefix):
-            os.chdir(here if here.is_dir() else self.workspace.prefix)
-            self.engine.progress.step('Your shell is in the folder that was replaced: run `cd "$PWD"` to follow.')
+    def _difference(self, plan: Plan) -> Difference:
+        everything = [each.name for each in self.before.conda]
+        return difference(self.before, plan, everything if self.change.anew else self.change.relink)
 
-    def _write_files(self, plan: Plan, command: str, previous: Plan | None) -> None:
-        staging, setup = self.workspace.staging, plan.setup
-        for wheel in setup.wheel_files:
-            if not all(_inside(staging, path).exists() for path in wheel.files.values()):
+    def _packaged(self) -> Iterator[str]:
+        return (path for each in conda_installs(self.prefix) for path in each.paths)
+
+    def _fetch_wheel_files(self, plan: Plan, leaving: set[str], wheelhouse: Wheelhouse | None) -> Path:
+        """A folder with those that neither the prefix nor an arriving package has."""
+
+        def is_missing(path: str) -> bool:
+            require_inside(path)
+            stays = path not in leaving and os.path.lexists(self.prefix / path)
+            return not stays and not os.path.lexists(self._staging / path)
+
+        parts = self.journal.scratch()
+        for wheel in plan.setup.wheel_files:
+            if files := {source: path for source, path in wheel.files.items() if is_missing(path)}:
                 self.engine.progress.step(f"Fetching {by_version(wheel.requirement)}")
-                place_wheel_files(self.engine, wheel, plan.platform, staging, self.wheelhouse)
-        old = _files(previous) if previous else {}
-        for path, text in _files(plan).items():
-            if old.get(path) != text:  # an unchanged one may since have been edited by the user
-                write_whole(_inside(staging, path), text)
-        append_history(staging, plan, self.before, command)
-        write_pins(staging, plan)
-        write_condarc(staging, plan)
+                wanted = WheelFiles(by_version(wheel.requirement) if wheelhouse else wheel.requirement, files, "")
+                place_wheel_files(self.engine, wanted, plan.platform, parts, wheelhouse.folder if wheelhouse else None)
+        return parts
 
+    def _remove_others(self, plan: Plan) -> None:
+        names = {str(canonicalize_name(name)) for name in self.change.remove_distributions}
+        if self.change.previous:
+            names |= unwanted_distributions(self.before, self.change.previous, plan)
+        remove_distributions(self.journal, self.before, names)
+        self.journal.remove(self.change.remove_files)
 
-def _files(plan: Plan) -> dict[str, str]:
-    return {**hook_files(plan.setup.variables, plan.platform, plan.site_packages), **plan.setup.files}
+    def _leaving(self, packages: Difference, plan: Plan) -> list[str]:
+        if self.change.anew:
+            return owned_paths(self.before)
+        paths = leaving_paths(self.before, packages, self._staging)
+        if self.change.previous and (outdated := set(outdated_additions(self.prefix, self.change.previous, plan))):
+            paths += outdated.difference(path for each in self.before.installed for path in each.paths)
+        return paths
 
+    def _install_pypi(self, plan: Plan, wheelhouse: Wheelhouse | None) -> None:
+        change, folder = self.change, wheelhouse.folder if wheelhouse else None
+        lines = wheelhouse.lines if wheelhouse else plan.pypi
+        old = change.previous
+        is_same = old and (old.pypi, old.site_packages) == (plan.pypi, plan.site_packages)
+        if lines and (change.upgrade or not is_same):
+            self.engine.progress.step("Installing the PyPI packages")
+            wanted = replace(plan, pypi=(WHOLE_SET, *lines) if change.locked else lines)
+            install_lines(self.journal, self.engine, wanted, folder, upgrade=change.upgrade)
+        if change.reinstall:
+            self.engine.progress.step("Installing PyPI packages again")
+            wanted = replace(plan, pypi=(WHOLE_SET, *filter(is_index_option, plan.pypi), *change.reinstall))
+            install_lines(self.journal, self.engine, wanted, again=True)
 
-def _inside(root: Path, path: str) -> Path:
-    if not stays_inside(path) or not (root / path).parent.resolve().is_relative_to(root.resolve()):
-        raise InputError("bad-file", f"{path!r} is outside the environment", "give a path inside it.")
-    return root / path
+    def _remember(self, plan: Plan, packages: Difference) -> None:
+        change, texts = self.change, {}
+        if change.request is not None or packages.arriving or packages.leaving:
+            before = () if change.anew else self.before.packages
+            texts[HISTORY] = history_text(self.prefix, plan, before, change.command)
+        if change.request is not None:
+            texts |= settings_texts(self.prefix, plan)
+            texts[RECORD] = record_text(Record(change.request, plan))
+            texts[f"etc/gpuenv/{FILE_NAME}"] = (
+                lock_text(plan) if change.locked else standing_lock_text(self.prefix, plan)
+            )
+        self.journal.write_all(texts)

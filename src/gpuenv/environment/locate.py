@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from gpuenv.engine.condarc import conda_root
 from gpuenv.engine.env_folders import environment_folders
-from gpuenv.environment.workspace import Workspace
+from gpuenv.environment.layout import is_environment, is_unsettled
+from gpuenv.environment.registry import known_environments
 from gpuenv.model.finding import InputError
 from gpuenv.support.files import cache_folder, real_path
 
@@ -23,12 +24,8 @@ def is_path(text: str) -> bool:
     return any(separator in text for separator in {"/", os.sep}) or text in (".", "..", "~")
 
 
-def is_environment(prefix: Path) -> bool:
-    return (prefix / "conda-meta").is_dir()
-
-
 def _is_there(prefix: Path) -> bool:
-    return is_environment(prefix) or Workspace(prefix).folder.exists()
+    return is_environment(prefix) or is_unsettled(prefix)
 
 
 def prefix_for_name(name: str) -> Path:
@@ -43,15 +40,17 @@ def prefix_for_name(name: str) -> Path:
 
 
 def find_prefix(name_or_path: str | Path | None) -> Path:
-    """An existing environment, whole: a replacement that was cut short is undone first."""
+    """An existing environment, whole: a change that was cut short is undone first."""
     text = str(name_or_path or os.environ.get("CONDA_PREFIX", ""))
     if not text:
         raise InputError("usage", "no environment was given, and none is active", "give its name or its path.")
     prefix = real_path(text)
     if not isinstance(name_or_path, Path) and not is_path(text):
         prefix = real_path(next(filter(_is_there, _named(text)), prefix))
-    if prefix.name:
-        _settle(prefix)
+    if is_unsettled(prefix):
+        from gpuenv.environment.transaction import settle
+
+        settle(prefix)
     if not is_environment(prefix):
         raise _not_found(text, prefix)
     return prefix
@@ -60,12 +59,6 @@ def find_prefix(name_or_path: str | Path | None) -> Path:
 def _named(name: str) -> list[Path]:
     root = conda_root()
     return [root] if root and name in _RESERVED else [folder / name for folder in environment_folders()]
-
-
-def _settle(prefix: Path) -> None:
-    if (workspace := Workspace(prefix)).is_unsettled:
-        with workspace.locked():
-            pass
 
 
 def _not_found(text: str, prefix: Path) -> InputError:
@@ -89,8 +82,6 @@ def find_environment(name_or_path: str | Path | None) -> Environment:
 
 def require_replaceable(prefix: Path) -> None:
     """Only an ordinary environment may be replaced or removed, whatever flags are given."""
-    from gpuenv.environment.registry import known_environments
-
     if not is_environment(prefix):
         message = f"{prefix} exists and is not a conda environment"
         raise InputError("not-an-environment", message, "choose another path; gpuenv never removes such a folder.")

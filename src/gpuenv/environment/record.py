@@ -6,14 +6,13 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Plan
-from gpuenv.support.files import write_whole
 from gpuenv.support.secrets import without_secrets
 from gpuenv.support.values import from_data, require_format, to_data
 
 FORMAT = 1
+RECORD = "etc/gpuenv/environment.json"
 
 
 @dataclass(frozen=True)
@@ -24,13 +23,9 @@ class Record:
     format: int = FORMAT
 
 
-def _path(prefix: Path) -> Path:
-    return Environment(prefix).state_folder / "environment.json"
-
-
 def read_record(prefix: Path) -> Record | None:
     """None for an environment that gpuenv did not make."""
-    if not (path := _path(prefix)).is_file():
+    if not (path := prefix / RECORD).is_file():
         return None
     try:
         data = json.loads(path.read_bytes())
@@ -40,5 +35,5 @@ def read_record(prefix: Path) -> Record | None:
     return from_data(data, Record, path)
 
 
-def write_record(prefix: Path, record: Record) -> None:
-    write_whole(_path(prefix), without_secrets(json.dumps(to_data(record), indent=1)) + "\n")
+def record_text(record: Record) -> str:
+    return without_secrets(json.dumps(to_data(record), indent=1)) + "\n"

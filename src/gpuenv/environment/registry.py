@@ -10,11 +10,14 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gpuenv.engine.env_folders import environment_folders
-from gpuenv.environment.locate import is_environment
-from gpuenv.model.environment import Environment
+from gpuenv.environment.layout import is_environment
 from gpuenv.support.files import write_whole
+
+if TYPE_CHECKING:
+    from gpuenv.model.environment import Environment
 
 
 def _conda_list() -> Path:

@@ -184,8 +184,8 @@ class Inventory:
         return (*self.conda, *self.wheels)
 
 
-def read_inventory(prefix: Path) -> Inventory:
-    conda = conda_installs(prefix)
+def read_inventory(prefix: Path, skip_damaged: bool = False) -> Inventory:
+    conda = conda_installs(prefix, skip_damaged)
     site_packages = _site_packages(prefix, conda)
     if site_packages is None:
         return Inventory(prefix, None, None, conda, ())
@@ -194,8 +194,12 @@ def read_inventory(prefix: Path) -> Inventory:
     return Inventory(prefix, site_packages, python, conda, tuple(_distributions(prefix, site_packages, conda)))
 
 
-def conda_installs(prefix: Path) -> tuple[CondaInstall, ...]:
-    return tuple(map(_conda_install, sorted(prefix.glob("conda-meta/[!.]*.json"))))
+def conda_installs(prefix: Path, skip_damaged: bool = False) -> tuple[CondaInstall, ...]:
+    installs = []
+    for record in sorted(prefix.glob("conda-meta/[!.]*.json")):
+        with contextlib.suppress(*[InputError] * skip_damaged):
+            installs.append(_conda_install(record))
+    return tuple(installs)
 
 
 @contextlib.contextmanager

@@ -18,7 +18,6 @@ from gpuenv.model.machine import Gpu
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Requirement
 from gpuenv.model.pypi_file import PypiFile
-from gpuenv.support.files import write_whole
 from gpuenv.support.secrets import without_secrets
 from gpuenv.support.values import to_data
 
@@ -37,11 +36,9 @@ _HEADER = (
 _DEPENDENCY = re.compile(r"([\w.-]*)\s*(.*)", re.DOTALL)
 
 
-def keep_lock(environment: Environment) -> None:
+def standing_lock_text(prefix: Path, plan: Plan) -> str:
     """With no network: a PyPI package that no lock pinned is named by its version alone."""
-    if environment.plan:
-        plan = replace(environment.plan, pypi=installed_lines(environment) if environment.plan.pypi else ())
-        write_whole(environment.state_folder / FILE_NAME, lock_text(plan))
+    return lock_text(replace(plan, pypi=installed_lines(Environment(prefix, plan)) if plan.pypi else ()))
 
 
 def lock_text(plan: Plan) -> str:

@@ -12,3 +12,10 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+def announce(text: str) -> None:
+    """For what the user must hear whatever the command, such as a recovery. Unless configured, it goes to stderr."""
+    import logging
+
+    logging.getLogger("gpuenv").warning(text)

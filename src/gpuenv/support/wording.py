@@ -20,3 +20,9 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
 
 def size(count: int) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
+
+
+def some(items: Iterable[str], most: int = 10) -> tuple[str, ...]:
+    """The first few, and how many more there are."""
+    every = tuple(items)
+    return (*every[:most], f"{len(every) - most} more") if len(every) > most + 1 else every

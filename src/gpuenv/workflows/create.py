@@ -1,33 +1,32 @@
-"""Creating: plan, stage, audit, swap in and finish. The proof is the check workflow's."""
+"""Creating: come by a plan, and install it. The proof is the check workflow's."""
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gpuenv.environment.layout import is_unsettled, is_vacant
 from gpuenv.environment.locate import prefix_for_name, require_replaceable
 from gpuenv.environment.record import read_record
-from gpuenv.environment.workspace import Workspace
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
-from gpuenv.model.machine import Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
-from gpuenv.support.values import to_data
+from gpuenv.workflows.digests import content_digest, request_digest
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
 from gpuenv.workflows.sources import load_request
 
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
-    from gpuenv.environment.installation import Installation
+    from gpuenv.environment.journal import Journal
+    from gpuenv.workflows.locked import Locked
+    from gpuenv.workflows.staging import Replan
 
 # Packages reserve this many bytes in their binaries for the environment's path.
 MAX_PREFIX_BYTES = 240
@@ -67,7 +66,7 @@ def create(
     if kind := locked_kind(request.source):
         return _create_locked(request, kind, destination, progress, approve)
     profile = load_request(request)
-    site = _Site(_prefix(destination, profile), _digest(_deciding_parts(profile, request)), destination.force, progress)
+    site = _Site(_prefix(destination, profile), request_digest(profile, request), destination.force, progress)
     if existing := site.existing():
         return existing
 
@@ -76,16 +75,11 @@ def create(
     with Engine(request.channels, progress) as engine:
         engine.start()
         from gpuenv.profiles.pip_syntax import require_paths
-        from gpuenv.workflows.staging import stage_audited
 
         replan = partial(plan_profile, profile, request, engine)
         plan = replan()
         require_paths(plan.profile)
-
-        def fill(installation: Installation) -> Plan:
-            return installation.finish(stage_audited(installation, plan, replan), site.digest, "create")
-
-        return site.install(plan, engine, approve, fill)
+        return site.install(plan, engine, approve, replan=replan)
 
 
 def _create_locked(
@@ -95,29 +89,21 @@ def _create_locked(
     from gpuenv.workflows.locked import read_locked
 
     locked = read_locked(request, kind)
-    site = _Site(_prefix(destination, locked.plan.profile), _content(locked.plan), destination.force, progress)
+    site = _Site(_prefix(destination, locked.plan.profile), content_digest(locked.plan), destination.force, progress)
     if existing := site.existing():
         return existing
     with Engine(request.channels, progress) as engine:
         engine.start()
-        from gpuenv.workflows.install_locked import install_locked
-
-        return site.install(locked.plan, engine, approve, partial(install_locked, locked, site.digest))
+        return site.install(locked.plan, engine, approve, locked=locked)
 
 
 def create_planned(plan: Plan, destination: Destination, progress: Progress = SILENT) -> Created:
     """Install exactly this plan: nothing is solved."""
     from gpuenv.engine.engine import Engine
-    from gpuenv.workflows.install_locked import install_planned
 
-    site = _Site(_prefix(destination, plan.profile), _content(plan), destination.force, progress)
+    site = _Site(_prefix(destination, plan.profile), content_digest(plan), destination.force, progress)
     with Engine(progress=progress) as engine:
-        return site.existing() or site.install(plan, engine, _always, partial(install_planned, plan, site.digest))
-
-
-def _content(plan: Plan) -> str:
-    packages = sorted((str(package), package.sha256 or package.md5 or package.url) for package in plan.packages)
-    return _digest([packages, plan.pypi, plan.setup, plan.profile.checks])
+        return site.existing() or site.install(plan, engine, _always)
 
 
 @dataclass(frozen=True)
@@ -130,24 +116,36 @@ class _Site:
     progress: Progress
 
     def existing(self) -> Created | None:
-        workspace = Workspace(self.prefix)
-        if workspace.folder.exists() or workspace.is_unsettled:
-            with workspace.locked(self.progress):
-                return _existing(self.prefix, self.digest, self.force)
+        if is_unsettled(self.prefix):
+            from gpuenv.environment.transaction import settle
+
+            settle(self.prefix, self.progress)
         return _existing(self.prefix, self.digest, self.force)
 
-    def install(self, plan: Plan, engine: Engine, approve: Approve, fill: Callable[[Installation], Plan]) -> Created:
-        """`fill` stages and finishes the plan, and gives it back as it was installed."""
-        from gpuenv.environment.installation import Installation
+    def install(
+        self, plan: Plan, engine: Engine, approve: Approve, replan: Replan | None = None, locked: Locked | None = None
+    ) -> Created:
+        from gpuenv.environment.registry import register
+        from gpuenv.environment.transaction import changing
 
         if not approve(plan, self.prefix):
             return Created(self.prefix, plan, changed=False)
-        # The engine stops before the workspace undoes anything.
-        with Workspace(self.prefix).locked(self.progress) as workspace, engine:
+        with changing(self.prefix, self.progress) as journal, engine:
             if existing := _existing(self.prefix, self.digest, self.force):
                 return existing
-            plan = fill(Installation(workspace, engine))
+            journal.is_kept = False
+            plan = self._fill(journal, engine, plan, replan, locked)
+        register(self.prefix)
         return Created(self.prefix, plan, changed=True)
+
+    def _fill(self, journal: Journal, engine: Engine, plan: Plan, replan: Replan | None, locked: Locked | None) -> Plan:
+        from gpuenv.environment.installation import Change
+        from gpuenv.workflows.install import install, install_fixed
+
+        change = Change("create", self.digest, anew=not is_vacant(self.prefix), locked=locked is not None)
+        if replan:
+            return install(journal, engine, plan, change, replan)
+        return install_fixed(journal, engine, plan, change, locked)
 
 
 def _prefix(destination: Destination, profile: Profile) -> Path:
@@ -168,45 +166,9 @@ def _prefix(destination: Destination, profile: Profile) -> Path:
     return prefix
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(to_data(value), sort_keys=True).encode()).hexdigest()
-
-
-def _deciding_parts(profile: Profile, request: Request) -> object:
-    """What decides the result: not the file's name, layout or comments."""
-    overrides = {name: value for name, value in os.environ.items() if name.startswith("CONDA_OVERRIDE_")}
-    machines = None
-    if request.target != Target() or overrides:
-        from gpuenv.machine.target import resolve_target
-
-        machines = [
-            (
-                m.platform,
-                m.driver,
-                m.driver_cuda,
-                sorted({gpu.capability for gpu in m.gpus if gpu.capability}),
-            )
-            for m in resolve_target(request.target)
-        ]
-    entries = [[(entry.text, entry.selector) for entry in listed] for listed in (profile.dependencies, profile.pip)]
-    rest = to_data(replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None, project=None))
-    del rest["project"]  # the digests of existing environments were taken without it
-    if project := profile.project:
-        rest["project"] = [project.packages, [entry.text for entry in (*project.constraints, *project.overrides)]]
-    return [
-        entries,
-        rest,
-        machines,
-        request.channels.channels,
-        request.channels.override,
-        request.allow_jit,
-        request.pypi,
-    ]
-
-
 def _existing(prefix: Path, digest: str, force: bool) -> Created | None:
     """The environment, where it already answers the request; None where one may be made there."""
-    if not prefix.exists() or (prefix.is_dir() and not any(prefix.iterdir())):
+    if is_vacant(prefix):
         return None
     require_replaceable(prefix)
     if force:

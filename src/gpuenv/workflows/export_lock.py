@@ -10,12 +10,10 @@ from pathlib import Path
 
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.package_cache import packages_folder
-from gpuenv.engine.pypi import install_requirements
 from gpuenv.engine.pypi_files import pinned
 from gpuenv.environment.conda_meta import installed_packages, requested_specs
-from gpuenv.environment.installation import Installation
-from gpuenv.environment.source_builds import build_launcher
-from gpuenv.environment.workspace import Workspace
+from gpuenv.environment.distributions import install_lines
+from gpuenv.environment.journal import Journal
 from gpuenv.formats.explicit import explicit_text
 from gpuenv.formats.lock import package_at
 from gpuenv.formats.lock_writing import lock_text, portable
@@ -34,7 +32,7 @@ from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.secrets import without_secrets
 from gpuenv.support.wording import listed
 from gpuenv.workflows.export_source import Exported, lost_logins
-from gpuenv.workflows.install_locked import cached
+from gpuenv.workflows.fetching import cached
 from gpuenv.workflows.locked import read_locked, unverified
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
 from gpuenv.workflows.sources import load_request
@@ -75,7 +73,7 @@ def settled(request: Request, environment: Environment | None, engine: Engine) -
         # Only the conda packages themselves tell which PyPI names they provide.
         with trial_environment(plan, engine) as trial:
             engine.progress.step("Resolving the PyPI packages")
-            install_requirements(engine, trial, plan, build_launcher(trial.prefix, plan))
+            install_lines(Journal(trial.prefix), engine, plan)
             plan = replace(plan, pypi=installed_lines(trial))
     options = list(filter(is_index_option, plan.pypi))
     lines = pinned(engine, [line for line in plan.pypi if line not in options], options, plan)
@@ -89,7 +87,7 @@ def _with_whole_records(plan: Plan, engine: Engine) -> Plan:
     if all(package.sha256 and package.size is not None for package in plan.packages):
         return plan
     with scratch_folder() as folder:
-        return cached(Installation(Workspace(folder / "trial"), engine), plan, None, folder)
+        return cached(engine, plan, None, folder)
 
 
 @contextlib.contextmanager
@@ -105,7 +103,7 @@ def trial_environment(plan: Plan, engine: Engine) -> Iterator[Environment]:
     """The conda packages alone, in a prefix that is thrown away."""
     with scratch_folder() as folder, engine:
         prefix = folder / "trial"
-        Installation(Workspace(prefix), engine).stage(plan).rename(prefix)
+        engine.link(plan.packages, plan.platform, prefix, prefix, plan.channels)
         yield Environment(prefix, plan)
 
 

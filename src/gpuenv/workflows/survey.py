@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from gpuenv.environment.layout import is_unsettled
 from gpuenv.environment.record import read_record
 from gpuenv.environment.registry import known_environments
-from gpuenv.environment.workspace import Workspace
 from gpuenv.machine.detect import detect
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
@@ -33,7 +33,7 @@ def survey() -> list[Entry]:
 
 
 def _entry(prefix: Path, name: str | None, machine: Machine) -> Entry:
-    if Workspace(prefix).is_unsettled:
+    if is_unsettled(prefix):
         return Entry(prefix, name, trouble="incomplete")
     try:
         if not (record := read_record(prefix)):

@@ -1,4 +1,4 @@
-"""Changing an environment: plan again within its pins, and swap in a changed copy."""
+"""Changing an environment: plan again within its pins, and install the difference."""
 
 from __future__ import annotations
 
@@ -8,11 +8,10 @@ from pathlib import Path
 
 from gpuenv.engine.channels import ChannelOptions
 from gpuenv.engine.engine import Engine
-from gpuenv.environment.cloning import clone
 from gpuenv.environment.conda_meta import installed_packages, own_pins, requested_specs
-from gpuenv.environment.installation import Installation
+from gpuenv.environment.installation import Change
 from gpuenv.environment.record import Record, read_record
-from gpuenv.environment.workspace import Workspace
+from gpuenv.environment.transaction import changing
 from gpuenv.model.finding import InputError, RefusalError
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile, Requirement
@@ -22,7 +21,7 @@ from gpuenv.profiles.loading import with_specs
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.specs import parse_spec, spec_matches, spec_name
 from gpuenv.workflows.create import Created
-from gpuenv.workflows.staging import stage_audited
+from gpuenv.workflows.install import install
 
 
 def change(
@@ -34,7 +33,7 @@ def change(
     approve: Callable[[Plan, Sequence[Package]], bool] = lambda plan, before: True,
 ) -> Created:
     """With specs, add them and move as little else as possible. With none, update everything."""
-    with Workspace(prefix).locked(progress) as workspace, Engine(channels, progress) as engine:
+    with changing(prefix, progress) as journal, Engine(channels, progress) as engine:
         if not specs:
             engine.settings = replace(engine.settings, local_repodata_ttl="0")
         engine.start()
@@ -53,11 +52,8 @@ def change(
         same = set(map(str, plan.packages)) == set(map(str, before)) and set(plan.specs) <= set(old.specs)
         if not approve(plan, before) or same:
             return Created(prefix, plan, changed=False)
-        clone(prefix, workspace.staging, old.site_packages)
-        installation = Installation(workspace, engine, before)
-        plan = stage_audited(installation, plan, plan_without)
-        command = "install" if specs else "update"
-        return Created(prefix, installation.finish(plan, record.request, command, old), changed=True)
+        what = Change("install" if specs else "update", record.request, old)
+        return Created(prefix, install(journal, engine, plan, what, plan_without), changed=True)
 
 
 def _record(prefix: Path) -> Record:

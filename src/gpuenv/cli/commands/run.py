@@ -10,7 +10,7 @@ from pathlib import Path
 from gpuenv.cli.handover import hand_over
 from gpuenv.cli.options import add_name_or_prefix
 from gpuenv.engine.env_folders import environment_folders
-from gpuenv.environment.workspace import INCOMPLETE
+from gpuenv.environment.layout import is_environment, is_unsettled
 from gpuenv.hooks.activation import in_environment
 from gpuenv.hooks.switch import is_venv
 from gpuenv.support.files import real_path, typed_path
@@ -58,7 +58,7 @@ def _prefix(named: str | Path) -> Path:
     by_path = isinstance(named, Path) or os.path.dirname(named) or named.startswith((".", "~"))
     places = [typed_path(named)] if by_path else [folder / named for folder in environment_folders()]
     path = real_path(next(filter(Path.exists, places), places[0]))
-    if is_venv(path) or ((path / "conda-meta").is_dir() and not (path / INCOMPLETE).exists()):
+    if (is_venv(path) or is_environment(path)) and not is_unsettled(path):
         return path
     from gpuenv.environment.locate import find_prefix
 

@@ -12,6 +12,18 @@ causes:
   foreign-environment:
     meaning: gpuenv did not make the environment, so it knows neither its target nor its pins.
     fix: Export it with conda, and create it again from that file.
+  file-in-the-way:
+    meaning: A file, link or mount of yours lies where a package's file must go. Nothing was changed.
+    fix: Move it away, and run the command again.
+  file-kept:
+    meaning: A file that gpuenv would write is yours, or you edited it, so it was left as it is.
+    fix: Delete it and run the command again, to have gpuenv's version.
+  nothing-to-undo:
+    meaning: gpuenv has not changed the environment since it was created, or the last change is undone already.
+    fix: None is needed.
+  changed-since:
+    meaning: Another tool has changed files that the last change wrote, so undoing it would mix two states.
+    fix: Install the earlier versions by name.
   download-failed:
     meaning: A package could not be downloaded whole, in several tries, or did not match its hash.
     fix: Check the network and the channel, then run the command again. Finished downloads are kept.

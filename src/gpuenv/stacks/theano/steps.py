@@ -13,6 +13,8 @@ from gpuenv.model.version import Version
 from gpuenv.support.process import run
 
 __all__ = ["dll_aliases", "import_library"]
+# Every path that the steps make, so that they can be undone and removed.
+WRITES = ("libs/libpython*.a", "Library/bin/nvrtc64_*.dll", "Library/bin/cublas64_*.dll")
 
 _CROSS_TOOLS = ("gendef", "x86_64-w64-mingw32-dlltool")
 # libgpuarray asks for the DLLs of the driver's own CUDA version, and then for those of this one and older.

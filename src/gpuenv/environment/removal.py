@@ -1,0 +1,34 @@
+"""Deleting what packages and gpuenv wrote in a prefix, and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gpuenv.environment import layout
+from gpuenv.environment.ownership import owned_paths, unowned
+from gpuenv.environment.registry import unregister
+from gpuenv.environment.tree import Tree, is_bytecode
+from gpuenv.formats.inventory import read_inventory
+
+
+def finish_removal(prefix: Path) -> None:
+    """May be cut short and run again."""
+    tree = Tree(prefix)
+    tree.delete_all(layout.LAST_JOURNAL)
+    delete_owned(tree, owned_paths(read_inventory(prefix, skip_damaged=True)))
+    unregister(prefix)
+    (prefix / layout.VACANT).touch()
+    (prefix / layout.REMOVING).replace(prefix / layout.DISPOSABLE)
+
+
+def delete_owned(tree: Tree, owned: Sequence[str]) -> None:
+    """With Python's bytecode, and the folders that are left empty."""
+    tree.delete_bytecode(owned)
+    tree.delete(owned)
+    for path in list(unowned(tree, set(owned))):
+        if is_bytecode(path):
+            tree.delete([path])
+        elif tree.is_hollow(path):
+            tree.delete_all(path)
+    tree.prune(owned)

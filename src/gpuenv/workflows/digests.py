@@ -1,0 +1,72 @@
+"""What `create` compares to tell whether an environment answers a request already.
+
+Environments store these digests, so the same request must give the same one in every release.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import MISSING, Field, fields, is_dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from gpuenv.model.machine import Target
+from gpuenv.model.plan import Plan
+from gpuenv.model.profile import Profile
+from gpuenv.support.values import to_data
+
+if TYPE_CHECKING:
+    from gpuenv.workflows.plan import Request
+
+# How many fields each had in the first digests. A later field counts only where it differs from its default.
+_FIRST_FIELDS = {"Profile": 10, "Setup": 4, "Variable": 5, "WheelFiles": 3}
+# Flags that came later, and count only where they are given.
+_LATER_FLAGS = ("adapt", "resolve", "override_indexes")
+
+
+def content_digest(plan: Plan) -> str:
+    """For a lock, a bundle, or a plan that the caller holds."""
+    packages = sorted((str(package), package.sha256 or package.md5 or package.url) for package in plan.packages)
+    return _digest([packages, plan.pypi, plan.setup, plan.profile.checks])
+
+
+def request_digest(profile: Profile, request: Request) -> str:
+    """Of what decides the result: not the file's name, layout or comments."""
+    entries = [[(entry.text, entry.selector) for entry in listed] for listed in (profile.dependencies, profile.pip)]
+    rest = _plain(replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None, project=None))
+    if project := profile.project:
+        rest["project"] = [project.packages, [entry.text for entry in (*project.constraints, *project.overrides)]]
+    channels, flags = request.channels, [flag for flag in _LATER_FLAGS if getattr(request, flag)]
+    parts = [entries, rest, _machines(request), channels.channels, channels.override, request.allow_jit, request.pypi]
+    return _digest([*parts, *flags])
+
+
+def _machines(request: Request) -> object:
+    """None for this machine, so that a request stays the same when its driver changes."""
+    if request.target == Target() and not any(name.startswith("CONDA_OVERRIDE_") for name in os.environ):
+        return None
+    from gpuenv.machine.target import resolve_target
+
+    return [
+        (m.platform, m.driver, m.driver_cuda, sorted({gpu.capability for gpu in m.gpus if gpu.capability}))
+        for m in resolve_target(request.target)
+    ]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(to_data(_plain(value)), sort_keys=True).encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if not is_dataclass(value) or (count := _FIRST_FIELDS.get(type(value).__name__)) is None:
+        return value
+    first, later = fields(value)[:count], fields(value)[count:]
+    counted = (*first, *(each for each in later if getattr(value, each.name) != _default(each)))
+    return {each.name: _plain(getattr(value, each.name)) for each in counted}
+
+
+def _default(field: Field[Any]) -> object:
+    return field.default if field.default_factory is MISSING else field.default_factory()
