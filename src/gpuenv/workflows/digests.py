@@ -37,7 +37,7 @@ def request_digest(profile: Profile, request: Request) -> str:
     rest = _plain(replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None, project=None))
     if project := profile.project:
         rest["project"] = [project.packages, [entry.text for entry in (*project.constraints, *project.overrides)]]
-    channels, flags = request.channels, [flag for flag in _LATER_FLAGS if getattr(request, flag)]
+    channels, flags = request.channels, [flag for flag in _LATER_FLAGS if getattr(request, flag, False)]
     parts = [entries, rest, _machines(request), channels.channels, channels.override, request.allow_jit, request.pypi]
     return _digest([*parts, *flags])
 
