@@ -1,5 +1,7 @@
 /* The stand-in driver, with host memory for GPU memory. FREE_MB and CONTEXT_STATUS make the card look taken. */
+#define cuMemcpyHtoD_v2 copy_that_is_only_traced
 #include "../support/driver.c"
+#undef cuMemcpyHtoD_v2
 
 int cuGetErrorName(int status, const char **name) { *name = "CUDA_ERROR"; return 0; }
 int cuDevicePrimaryCtxRetain(void **context, int device) { return atoi(setting("CONTEXT_STATUS")); }

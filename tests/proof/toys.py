@@ -81,8 +81,9 @@ class Toy:
 
     def record(self, name, *files):
         """As conda notes a package."""
+        record = {"name": name, "version": "1.0", "build": "0", "files": files}
         (self.prefix / "conda-meta").mkdir(exist_ok=True)
-        (self.prefix / "conda-meta" / f"{name}-1.0-0.json").write_text(json.dumps({"files": files}))
+        (self.prefix / "conda-meta" / f"{name}-1.0-0.json").write_text(json.dumps(record))
 
     def check(self, *options, code, **variables):
         """`gpuenv check --python`, with no GPU unless the variables bring one."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from gpuenv.cli.output import finding_text, say, say_table
 from gpuenv.model.proof import Check, Node, Proof, Rate
 from gpuenv.support.wording import listed
@@ -24,7 +26,8 @@ def print_proof(proof: Proof, verbose: bool = False) -> None:
         say(f"{node.name}: {summary}\n" if several else summary)
     if several:
         proved = sum(node.verdict == "proved" for node in proof.nodes)
-        say(f"{proof.verdict}: {proved} of {len(proof.nodes)} nodes proved")
+        left = dict.fromkeys(name for node in proof.nodes if node.verdict == "proved" for name in node.not_run)
+        say(f"{proof.verdict}: {proved} of {len(proof.nodes)} nodes proved{_not_run(left)}")
 
 
 def _print_node(node: Node, verbose: bool) -> None:
@@ -71,5 +74,9 @@ def _summary(node: Node) -> str:
         if (check.status, check.device) == ("passed", "gpu")
     )
     if node.verdict == "proved":
-        return f"computed right on {listed(used)}"
+        return f"computed right on {listed(used)}{_not_run(node.not_run)}"
     return "not every check could run on a GPU" if used else "nothing was computed on a GPU"
+
+
+def _not_run(names: Collection[str]) -> str:
+    return f"; not run on a GPU: {listed(names)}" if names else ""

@@ -69,6 +69,12 @@ class Node:
     rates: tuple[Rate, ...] = ()
     machine: Machine | None = None
 
+    @property
+    def not_run(self) -> tuple[str, ...]:
+        """The stacks and other GPU packages that computed nothing on a GPU, and that `proved` does not speak for."""
+        ran = {check.stack for check in self.checks if (check.status, check.device) == ("passed", "gpu")}
+        return tuple(dict.fromkeys(check.stack for check in self.checks if check.stack and check.stack not in ran))
+
 
 @dataclass(frozen=True)
 class Proof:
@@ -92,6 +98,7 @@ class Proof:
             "verdict": self.verdict,
             "checks": [{**check.to_json(), "node": node.name} for node in nodes for check in node.checks],
             "findings": [{**found.to_json(), "node": node.name} for node in nodes for found in node.findings],
+            "not_run": list(dict.fromkeys(name for node in nodes for name in node.not_run)),
         }
         if any(node.name for node in nodes):
             data["nodes"] = [{"node": node.name, "verdict": node.verdict} for node in nodes]

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from packaging.utils import canonicalize_name
+
 from gpuenv.machine.detect import probe_script
-from gpuenv.model.plan import Plan
+from gpuenv.model.plan import Package, Plan
+from gpuenv.model.profile import Requirement
 from gpuenv.model.version import Version
+from gpuenv.stacks.definitions import stacks
 from gpuenv.stacks.folders import stack_folders
 from gpuenv.stacks.proofs import StackProof, check_names, stack_proofs
+from gpuenv.support.specs import spec_name
 from gpuenv.support.text import read_text
 from gpuenv.support.values import to_data
 
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = ("proof/probes/worker.py", "stacks/probes/*.py")
 _SPEC_NAME = re.compile(r"(?:.*::)?\s*([\w.-]*)")
+_GPU_NAME = re.compile(r"-(gpu|cuda|cu\d)")
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,23 @@ class Order:
     def _listed(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.plan.profile.checks or ())) if self.plan else ()
 
+    @property
+    def asked_for(self) -> set[str]:
+        """The conda packages and PyPI projects that the profile names."""
+        projects = _names(self.plan.profile.pip) if self.plan else []
+        return {*self._conda_names, *map(canonicalize_name, projects)}
+
+    @property
+    def _conda_names(self) -> list[str]:
+        return _names(self.plan.profile.dependencies) if self.plan else []
+
+    def expects_cuda(self, stack: str) -> bool:
+        """Whether a CPU build of it is a fault, whatever else the environment holds."""
+        proof, own = stack_proofs()[stack], stacks()[stack].conda_names
+        planned = (package for package in self.plan.packages if package.name in own) if self.plan else ()
+        named = (name for name in self.asked_for if proof.is_called(name) and _GPU_NAME.search(name))
+        return not proof.incidental or any(map(needs_cuda, planned)) or any(named)
+
     def checks_of(self, stack: StackProof) -> tuple[str, ...]:
         """Those that follow `load`. `libraries` comes after the others, which load theirs on first use."""
         wanted = [name for name in (*stack.checks, "libraries") if self.named is None or name in self.named]
@@ -61,7 +85,9 @@ class Order:
             "planned": self.plan is not None,
             "fitting": [str(capability) for capability in capabilities],
             "targets": [capability.parts for capability in capabilities if needs_machine_code],
-            "asked_for": self._asked_for(),
+            # A stack that the profile asked for is checked even if nothing is left of it.
+            "asked_for": [name for name in self._conda_names if self.plan and self.plan.package(name)],
+            "wanted": [name for name, stack in stack_proofs().items() if any(map(stack.is_called, self.asked_for))],
             "stacks": {
                 name: to_data(replace(stack, checks=self.checks_of(stack))) for name, stack in stack_proofs().items()
             },
@@ -71,12 +97,13 @@ class Order:
             "sources": _sources(),
         }
 
-    def _asked_for(self) -> list[str]:
-        """A stack that the profile asked for is checked even if nothing is left of it."""
-        if self.plan is None:
-            return []
-        names = [name for each in self.plan.profile.dependencies for name in _SPEC_NAME.findall(each.text)[:1]]
-        return [name for name in names if self.plan.package(name)]
+
+def needs_cuda(package: Package) -> bool:
+    return any(spec_name(text) in ("cuda-version", "cudatoolkit", "__cuda") for text in package.depends)
+
+
+def _names(requirements: Iterable[Requirement]) -> list[str]:
+    return [name.lower() for each in requirements for name in _SPEC_NAME.findall(each.text)[:1]]
 
 
 def node_script() -> str:

@@ -54,6 +54,10 @@ class Run:
     gpu_index: int | None = None
     memory: Memory | None = None
 
+    @property
+    def is_cpu_build(self) -> bool:
+        return any(record.cause == "cpu-build" for record in self.records)
+
 
 @dataclass(frozen=True)
 class Replies:

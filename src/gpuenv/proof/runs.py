@@ -39,7 +39,7 @@ class Tally:
     # Whether a check that applies could not run, through no fault of the environment.
     hindered: bool = False
 
-    def add_probe(self, run: Run, gpu: str | None) -> None:
+    def add_probe(self, run: Run, gpu: str | None, cpu_will_do: bool) -> None:
         stack = stack_proofs()[run.name]
         records = list(run.records)
         left = [name for name in ("load", *self.order.checks_of(stack)) if name not in {r.check for r in records}]
@@ -48,9 +48,11 @@ class Tally:
             cause, how = self.ending(run)
             records.append(Record(left[0], "failed", f"the probe {how}", cause=cause, evidence=tail(run.log)))
             records += [Record(name, "skipped", "the probe had stopped") for name in left[1:]]
-        cpu_build = any(record.cause == "cpu-build" for record in records)
         for record in records:
-            if gpu and not cpu_build and (record.status, record.device) == ("passed", "cpu"):
+            if record.cause == "cpu-build" and cpu_will_do:
+                self.findings.append(causes()["cpu-only"].finding(f"{record.detail}, and computes on the CPU"))
+                record = replace(record, status="passed")
+            elif gpu and not run.is_cpu_build and (record.status, record.device) == ("passed", "cpu"):
                 record = replace(record, status="failed", detail="ran on the CPU", cause="cpu-fallback")
             check = Check(
                 record.check,
@@ -103,8 +105,9 @@ class Tally:
             return self._hindered(check, "the GPU is taken", taken)
         title = stack_proofs()[run.name].title
         if record.cause == "cpu-fallback":
-            message = f"{title} computed on the CPU, although GPU {check.gpu_index} ({check.gpu}) is there"
-            self.findings.append(causes()[record.cause].finding(message))
+            what = "computed on the CPU" if record.device == "cpu" else record.detail
+            message = f"{title} {what}, although GPU {check.gpu_index} ({check.gpu}) is there"
+            self.findings.append(causes()[record.cause].finding(message, record.evidence))
         elif record.cause or not explained:
             what = record.detail if record.cause == "cpu-build" else f"{title} {check.name}: {record.detail}"
             evidence = record.evidence or tail(record.error)

@@ -44,9 +44,11 @@ def _unfinished(child: Child | None, tally: Tally) -> list[Finding]:
 
 
 def _add_checks(tally: Tally, replies: Replies, report: Report) -> None:
+    # Whoever checks a Python that holds only CPU builds has come to learn why the GPU goes unused.
+    only_cpu_builds = tally.order.plan is None and all(run.is_cpu_build for run in replies.run)
     for run in replies.run:
         gpu = None if run.gpu_index is None else report.cuda.gpus[run.gpu_index].name or "unnamed"
-        tally.add_probe(run, gpu)
+        tally.add_probe(run, gpu, cpu_will_do=not only_cpu_builds and not tally.order.expects_cuda(run.name))
     offered = {check.name for check in tally.checks}
     for name in tally.order.named or ():
         if name not in offered:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -27,6 +28,16 @@ class StackProof:
     libraries: tuple[str, ...] = ()
     # Set before the probe is imported. Its working folder is a fresh, empty one.
     variables: dict[str, str] = field(default_factory=dict)
+    # A pattern of the PyPI projects that hold it.
+    projects: str = ""
+    # Whether environments often hold it by the way: as some package's dependency, or built for the CPU on purpose.
+    # Then it is left alone beside what was asked for, and a CPU build is a fault only in place of a CUDA one.
+    incidental: bool = False
+    # Stacks that install it for their own use. Beside one of them it is left alone unless asked for.
+    comes_with: tuple[str, ...] = ()
+
+    def is_called(self, name: str) -> bool:
+        return name in self.packages or bool(self.projects and re.fullmatch(self.projects, name))
 
 
 @cache

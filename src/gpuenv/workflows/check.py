@@ -12,6 +12,7 @@ from gpuenv.model.proof import Proof
 from gpuenv.proof.order import Order
 from gpuenv.proof.prove import prove
 from gpuenv.proof.store import save_proof
+from gpuenv.workflows.unprobed import with_unprobed
 
 SECONDS = 180
 # The driver can take most of an hour to compile a framework's PTX.
@@ -24,7 +25,7 @@ def check(
     """`via` is a launcher's command line, and `timeout` the seconds that each check may take."""
     plan = environment.plan
     order = Order(plan, bench, timeout or (_SECONDS_WITH_PTX if plan and plan.allow_jit else SECONDS))
-    proof = prove(environment, environment.python, order, via, _explain)
+    proof = _prove_all(environment, environment.python, order, via)
     if plan is not None:
         save_proof(environment, proof)
     return proof
@@ -34,7 +35,11 @@ def check_python(python: str, *, via: str | None = None, bench: bool = False, ti
     """Prove whatever this interpreter imports, on every visible GPU. Nothing is saved."""
     path = _interpreter(os.path.expanduser(python), must_be_here=via is None)
     prefix = path.parent.parent if path.parent.name in ("bin", "Scripts") else path.parent
-    return prove(Environment(prefix), path, Order(None, bench, timeout or SECONDS), via, _explain)
+    return _prove_all(Environment(prefix), path, Order(None, bench, timeout or SECONDS), via)
+
+
+def _prove_all(environment: Environment, python: Path, order: Order, via: str | None) -> Proof:
+    return with_unprobed(prove(environment, python, order, via, _explain), environment.prefix, order)
 
 
 def _interpreter(python: str, must_be_here: bool) -> Path:

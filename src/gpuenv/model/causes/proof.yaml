@@ -6,8 +6,14 @@ causes:
       Do not trust this machine's results. Check on another GPU: if it passes there, suspect the card (see `dmesg`
       and `nvidia-smi -q -d ECC`); otherwise make the environment again.
   cpu-fallback:
-    meaning: A CUDA build computed on the CPU although a GPU is there.
+    meaning: A CUDA build computed on the CPU, or without CUDA, although a GPU is there.
     fix: Unset whatever picks the CPU, such as JAX_PLATFORMS, and run `gpuenv doctor`.
+  cpu-only:
+    meaning: A package that also comes with CUDA is a CPU build here. The verdict does not speak for it.
+    fix: Nothing, if the CPU is what you want for it. Otherwise `gpuenv plan NAME` shows whether a CUDA build fits.
+  not-run:
+    meaning: gpuenv has no probe for a GPU package, so it read the package's binaries and did not run it.
+    fix: Run a program that uses it with `gpuenv run --require-gpu ENV COMMAND`.
   probe-error:
     meaning: The framework raised an error that gpuenv has no other name for.
     fix: Its own words are shown with the message. Making the environment again repairs damaged files.

@@ -52,21 +52,26 @@ def _memory(write: "Write", order: "Record") -> None:
 
 
 def _survey(write: "Write", order: "Record") -> None:
-    job = Job(order)
-    for name, stack in sorted(order["stacks"].items()):
-        # What gpuenv made is judged by what it holds; any other Python by what it can import.
-        folders = [folder for folder in sys.path if folder and (job.holds(folder) or not job.planned)]
-        files = [
-            path
-            for root in [job.prefix] + folders
-            for pattern in stack["files"]
-            for path in glob.glob(os.path.join(glob.escape(root), pattern))
-        ]
-        module = stack["module"] and (
-            _origin(stack["module"], folders) or (not job.planned and _origin(stack["module"]))
-        )
-        if module or files or _recorded(job, stack) or set(stack["packages"]) & set(order["asked_for"]):
+    job, stacks = Job(order), order["stacks"]
+    present = [name for name in sorted(stacks) if _is_present(job, stacks[name], order["asked_for"])]
+    central = [name for name in present if name in order["wanted"] or not stacks[name]["incidental"]]
+    for name in present:
+        by_the_way = (job.planned and central) or set(stacks[name]["comes_with"]) & set(present)
+        if name in central or not by_the_way:
             write({"stack": name})
+
+
+def _is_present(job: Job, stack: "Record", asked_for: "list[str]") -> bool:
+    # What gpuenv made is judged by what it holds; any other Python by what it can import.
+    folders = [folder for folder in sys.path if folder and (job.holds(folder) or not job.planned)]
+    files = [
+        path
+        for root in [job.prefix] + folders
+        for pattern in stack["files"]
+        for path in glob.glob(os.path.join(glob.escape(root), pattern))
+    ]
+    module = stack["module"] and (_origin(stack["module"], folders) or (not job.planned and _origin(stack["module"])))
+    return bool(module or files or _recorded(job, stack) or set(stack["packages"]) & set(asked_for))
 
 
 def _origin(module: str, folders: "list[str] | None" = None) -> "str | None":
@@ -98,7 +103,7 @@ def _probe(write: "Write", order: "Record") -> None:
     loaded = run("load", lambda: _load(job, stack, module))
     cpu_build = loaded.get("cause") == "cpu-build"
     if cpu_build:
-        job.gpu = None
+        job.gpu, job.cpu_build = None, True
     for name in stack["checks"]:
         if name == "libraries":
             needed = [] if cpu_build else stack["libraries"]

@@ -1,5 +1,6 @@
 title: Chainer
 packages: [chainer]
+projects: chainer
 module: chainer
 checks: [matmul, conv]
 variables:

@@ -1,5 +1,6 @@
 title: CuPy
 packages: [cupy, cupy-core]
+projects: cupy(-cuda\d+x?)?
 module: cupy
 checks: [matmul, jit]
 libraries: [cublas, nvrtc]

@@ -38,8 +38,7 @@ def conv(job: Job) -> Passed:
 
 def jit(job: Job) -> Passed:
     passed = arithmetic.jit(_computing(jax.jit(lambda x: jax.numpy.sin(x) + jax.numpy.exp(x))))
-    major = _cuda_major()
-    return passed if job.gpu or not major else xla.with_gpu_tools(job, passed, _JAXLIB, major)
+    return xla.with_gpu_tools(job, passed, _JAXLIB, _cuda_major())
 
 
 def bench(job: Job) -> Passed:

@@ -1,5 +1,6 @@
 title: JAX
 packages: [jax]
+projects: jax|jaxlib|jax-cuda\d+-(plugin|pjrt)
 module: jax
 checks: [matmul, conv, jit]
 libraries: [cudart, cublas, cudnn]

@@ -61,3 +61,13 @@ def jit(compute: "Compute") -> Passed:
     result, device = compute(values)
     exact = values.astype("float64")
     return compare(result, device, numpy.sin(exact) + numpy.exp(exact), FLOAT32)
+
+
+def tree(compute: "Compute") -> Passed:
+    """One tree of depth 3 on three features of 0 and 1 has a leaf for each of their 8 cells, and predicts its mean."""
+    features = (sample(7, 4096, 3) > 0).astype("float32")
+    cells = numpy.dot(features, [1, 2, 4]).astype(int)
+    labels = (cells + sample(8, 4096)).astype("float32")
+    means = numpy.bincount(cells, labels) / numpy.bincount(cells)
+    result, device = compute(features, labels)
+    return compare(result, device, means[cells], FLOAT32)

@@ -1,4 +1,4 @@
-"""GPU memory through the driver alone, for probes that have no framework to allocate it."""
+"""The driver alone: GPU memory for probes that have no framework to allocate it, and a second witness."""
 
 import ctypes
 import functools
@@ -34,6 +34,14 @@ def _started() -> "Any":
     _call(library, "cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
     _call(library, "cuCtxSetCurrent", context)
     return library
+
+
+def in_use() -> bool:
+    """Whether something in this process has opened the GPU through CUDA's runtime. Asking does not open it."""
+    library, device, flags, active = ctypes.CDLL(_LIBRARY), ctypes.c_int(), ctypes.c_uint(), ctypes.c_int()
+    library.cuDeviceGet(ctypes.byref(device), 0)
+    library.cuDevicePrimaryCtxGetState(device, ctypes.byref(flags), ctypes.byref(active))
+    return bool(active.value)
 
 
 def memory() -> "tuple[int, int]":

@@ -16,6 +16,8 @@ class Job:
         self.planned = bool(order["planned"])
         # The capability of the one GPU that this process can see, as (major, minor); None without one.
         self.gpu = tuple(order["gpu"]) if order.get("gpu") else None
+        # Set once `load` has found that the stack was built without CUDA.
+        self.cpu_build = False
         # Capabilities to compile for where there is no GPU; empty where the target is unknown.
         self.targets = [tuple(capability) for capability in order["targets"]]
 

@@ -17,12 +17,20 @@ if TYPE_CHECKING:
 # libcublas.so.12.9, cublas64_12.dll, libcublas.9.1.dylib, and in old wheels libnvrtc-3a20f2b6.so.11.2
 _FILE = re.compile(
     r"(?:lib)?(cudart|cublas(?:Lt)?|cudnn(?:_[a-z_]+)?|cufft|curand|cusolver|cusparse(?:Lt)?|cutensor"
-    r"|nvrtc|nvJitLink|nccl)(?:-[0-9a-f]{8})?"
+    r"|nvrtc|nvvm|nvJitLink|nccl)(?:-[0-9a-f]{8})?"
     r"(?:\.so(?:\.(\d+)[.\d]*)?|(?:64)?(?:_(\d+)[_\d]*)?\.dll|(?:\.(\d+)[.\d]*)?\.dylib)$"
 )
 _RECORDED = re.compile(r'"((?:lib|Library/bin|bin)/(?:lib)?(?:cu|nv|nccl)[^"/]+)"')
-_CONDA_FOLDERS = ("lib", "lib64", "targets/*/lib", "bin", "Library/bin", "Library/bin/x64")
-_WHEEL_FOLDERS = ("nvidia/*/lib", "nvidia/*/bin", "nvidia/*/bin/x86_64", "cusparselt/lib", "torch/lib")
+_COMPILER_PARTS = re.compile(r'"((?:[^"]+/)?(?:(?:ptxas|nvlink|cicc)(?:\.exe)?|libdevice\.[\w.]+\.bc))"')
+_CONDA_FOLDERS = ("lib", "lib64", "nvvm/lib64", "targets/*/lib", "bin", "Library/bin", "Library/bin/x64")
+_WHEEL_FOLDERS = (
+    "nvidia/*/lib",
+    "nvidia/*/nvvm/lib64",
+    "nvidia/*/bin",
+    "nvidia/*/bin/x86_64",
+    "cusparselt/lib",
+    "torch/lib",
+)
 
 
 def _kind(path: str) -> "tuple[str, str]":
@@ -38,12 +46,16 @@ def _files(roots: "Sequence[str]", folders: "Sequence[str]") -> "list[str]":
 
 @functools.lru_cache(maxsize=None)
 def _recorded(prefix: str) -> "list[str]":
+    return [path for path in _installed(prefix, _RECORDED) if _kind(path)[0]]
+
+
+def _installed(prefix: str, pattern: "re.Pattern[str]") -> "list[str]":
     """What conda installed, whether or not it is still there."""
     names = set()
     for record in glob.glob(os.path.join(glob.escape(prefix), "conda-meta", "*.json")):
         with open(record, encoding="utf-8", errors="replace") as file:
-            names.update(_RECORDED.findall(file.read()))
-    return [os.path.normpath(os.path.join(prefix, name)) for name in sorted(names) if _kind(name)[0]]
+            names.update(pattern.findall(file.read()))
+    return [os.path.normpath(os.path.join(prefix, name)) for name in sorted(names)]
 
 
 def provided(job: Job) -> "list[str]":
@@ -101,12 +113,28 @@ def check(job: Job, needed: "Sequence[str]") -> Passed:
         displaced = [mine for mine in own if _displaces(path, mine, mine in _recorded(job.prefix))]
         if displaced:
             raise Fault("library-shadowed", "{} was loaded in place of {}".format(path, displaced[0]))
+    if job.planned:
+        _require_own([path for path in outside if _kind(path)[0] in needed])
+        _require_compilers(job)
     if not paths:
         raise Skip("no CUDA library was loaded")
     if outside:
         names = ", ".join(sorted({_kind(path)[0] for path in outside}))
         return Passed("{} loaded; from the system: {}".format(len(paths), names), exhibit=paths)
     return Passed("{} loaded, all the environment's own".format(len(paths)), exhibit=paths)
+
+
+def _require_own(borrowed: "Sequence[str]") -> None:
+    if borrowed:
+        message = "the environment has no {}, and only this machine's toolkit stands in".format(_kind(borrowed[0])[0])
+        raise Fault("cuda-library-missing", message, borrowed)
+
+
+def _require_compilers(job: Job) -> None:
+    """Frameworks take the host's in place of one that is gone, and then fail on the next machine."""
+    for path in _installed(job.prefix, _COMPILER_PARTS):
+        if job.holds(path) and not os.path.exists(path):
+            raise Fault("libdevice-missing", "{} was installed, but is gone".format(path))
 
 
 def _displaces(outsider: str, own: str, from_conda: bool) -> bool:

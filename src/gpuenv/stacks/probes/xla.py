@@ -1,4 +1,7 @@
-"""On the CPU, XLA passes with no ptxas or libdevice. So without a GPU, look for both where XLA would."""
+"""Looking for ptxas and libdevice where XLA would.
+
+That XLA computed shows neither to be there: on the CPU it needs none, and on a GPU it takes the host's.
+"""
 
 import glob
 import os
@@ -15,8 +18,10 @@ _HOST_TOOLKITS = ("/usr/local/cuda", "/opt/cuda")
 _FIRST_TO_SEARCH_THE_PREFIX = 12
 
 
-def with_gpu_tools(job: Job, on_cpu: Passed, package: str, cuda_major: int) -> Passed:
+def with_gpu_tools(job: Job, computed: Passed, package: str, cuda_major: int) -> Passed:
     """`package` is the folder of the module that holds XLA."""
+    if job.cpu_build or (job.gpu and not job.planned):
+        return computed
     roots = _roots(job, package, cuda_major)
     libdevices = [path for root in roots for path in glob.glob(glob.escape(root) + "/nvvm/libdevice/libdevice*.bc")]
     if not libdevices:
@@ -27,7 +32,7 @@ def with_gpu_tools(job: Job, on_cpu: Passed, package: str, cuda_major: int) -> P
             raise Fault("libdevice-missing", libdevices[0] + " is damaged")
     ptxas = _ptxas(job, roots, cuda_major)
     compiled = compilers.ptxas(job, ptxas)
-    return Passed(on_cpu.detail + "; " + compiled.detail, on_cpu.device, [ptxas, libdevices[0]])
+    return Passed(computed.detail + "; " + compiled.detail, computed.device, [ptxas, libdevices[0]])
 
 
 def _roots(job: Job, package: str, cuda_major: int) -> "list[str]":
@@ -37,6 +42,8 @@ def _roots(job: Job, package: str, cuda_major: int) -> "list[str]":
     roots.append(os.path.join(package, "cuda"))
     if cuda_major >= _FIRST_TO_SEARCH_THE_PREFIX:
         roots.append(job.prefix)
+    if job.planned:
+        return [root for root in roots if job.holds(os.path.join(root, "nvvm"))]
     hosts = [root for root in _HOST_TOOLKITS if _host_may_serve(job, root + "/bin/ptxas", cuda_major)]
     return roots + hosts
 

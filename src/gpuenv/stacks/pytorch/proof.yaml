@@ -1,5 +1,6 @@
 title: PyTorch
 packages: [pytorch]
+projects: torch
 module: torch
 checks: [matmul, conv, jit]
 variables:

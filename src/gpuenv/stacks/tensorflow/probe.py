@@ -45,8 +45,6 @@ def jit(job: Job) -> Passed:
     option = "jit_compile" if _VERSION >= (2, 5) else "experimental_compile"
     wave = tf.function(lambda x: tf.sin(x) + tf.exp(x), autograph=False, **{option: True})
     passed = arithmetic.jit(lambda *arrays: _compute(job, wave, arrays))
-    if job.gpu or not tf.test.is_built_with_cuda():
-        return passed
     return xla.with_gpu_tools(job, passed, os.path.dirname(tf.__file__), int(_cuda().split(".")[0] or 0))
 
 
@@ -61,7 +59,7 @@ def _cuda() -> str:
     if _VERSION < (2, 3):
         return ""
     # On Windows it is the end of a DLL's name, such as 64_112.
-    return re.sub(r"^64_(\d+)(\d)$", r"\1.\2", tf.sysconfig.get_build_info().get("cuda_version", ""))
+    return re.sub(r"^64_(\d+)(\d)$", r"\1.\2", tf.sysconfig.get_build_info().get("cuda_version") or "")
 
 
 def _compute(job: Job, operation: "Any", arrays: "tuple[Any, ...]") -> "tuple[Any, str]":

@@ -1,5 +1,6 @@
 title: TensorFlow
 packages: [tensorflow, tensorflow-base, tensorflow-gpu]
+projects: tensorflow(-gpu|-cpu)?
 module: tensorflow
 checks: [matmul, conv, jit]
 # TensorFlow leaves the GPU unused unless all of these load.

@@ -1,4 +1,5 @@
 title: Theano
 packages: [theano]
+projects: theano
 module: theano
 checks: [matmul, conv, jit]

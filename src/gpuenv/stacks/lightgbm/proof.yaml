@@ -1,0 +1,6 @@
+title: LightGBM
+packages: [lightgbm]
+projects: lightgbm
+module: lightgbm
+checks: [train]
+incidental: true

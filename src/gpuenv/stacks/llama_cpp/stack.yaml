@@ -1,0 +1,5 @@
+title: llama.cpp
+package: llama.cpp
+names: [llama-cpp-python]
+has_cpu_builds: true
+only_when_asked: true

@@ -1,0 +1,21 @@
+rules:
+  - cause: cpu-build
+    weight: 90
+    match: Specified provider CUDAExecutionProvider is not in available provider names
+    message: This ONNX Runtime was built without CUDA, and went on with the CPU.
+    fix: Uninstall both `onnxruntime` and `onnxruntime-gpu`, which overwrite each other, then install `onnxruntime-gpu` alone.
+  - cause: cuda-library-missing
+    weight: 58
+    match: |
+      Failed to create CUDAExecutionProvider\. Require cuDNN {cudnn}\.\* and CUDA {cuda}\.\*
+      Failed to create CUDAExecutionProvider
+    message: |
+      ONNX Runtime could not load cuDNN {cudnn} and CUDA {cuda}, and went on with the CPU.
+      ONNX Runtime could not start its CUDA provider, and went on with the CPU.
+    fix: Install those libraries with conda. If they are NVIDIA's wheels, call `onnxruntime.preload_dlls()` first.
+  - cause: out-of-memory
+    weight: 70
+    match: Failed to allocate memory for requested buffer of size \d
+harmless:
+  - match: Some nodes were not assigned to the preferred execution providers
+    why: ONNX Runtime keeps small operations on shapes on the CPU, where they are faster.
