@@ -73,7 +73,8 @@ class Node:
     def not_run(self) -> tuple[str, ...]:
         """The stacks and other GPU packages that computed nothing on a GPU, and that `proved` does not speak for."""
         ran = {check.stack for check in self.checks if (check.status, check.device) == ("passed", "gpu")}
-        return tuple(dict.fromkeys(check.stack for check in self.checks if check.stack and check.stack not in ran))
+        packages = (check.stack for check in self.checks if check.name in ("load", "audit"))
+        return tuple(dict.fromkeys(name for name in packages if name and name not in ran))
 
 
 @dataclass(frozen=True)

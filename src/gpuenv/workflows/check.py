@@ -26,6 +26,10 @@ def check(
     plan = environment.plan
     order = Order(plan, bench, timeout or (_SECONDS_WITH_PTX if plan and plan.allow_jit else SECONDS))
     proof = _prove_all(environment, environment.python, order, via)
+    if plan is not None and plan.profile.project:
+        from gpuenv.proof.imports import with_imports
+
+        proof = with_imports(proof, environment, order.timeout, _explain)
     if plan is not None:
         save_proof(environment, proof)
     return proof
