@@ -95,11 +95,19 @@ def test_a_name_that_cannot_work_is_refused(site, name):
 
 
 def test_odd_characters_in_names_and_values_stay_text(site):
-    name, value = 'it\'s "$HOME" %PATH% é `id`', "$(touch pwned) 'a' \"b\" %c% ü"
+    name, value = "a & (b) %PATH% é $", "$(touch pwned) 'a' \"b\" %c% ü"
     site.ask("tool", variables={"NOTE": value}, files={"etc/note.txt": value})
     gpuenv("create", site.profile, "-n", name, *site.channel.only, "--no-check")
     script = 'printf "%s\\n" "$NOTE" "${CONDA_PREFIX##*/}"; cat "$CONDA_PREFIX/etc/note.txt"'
     assert gpuenv("run", name, "sh", "-c", script).out == f"{value}\n{name}\n{value}"
+
+
+@pytest.mark.parametrize("name", ["it's", 'a"b', "`id`", "$(id)", "a $HOME"])
+def test_a_path_that_scripts_would_misread_is_refused_before_any_work(site, name):
+    shutil.rmtree(site.channel.folder)
+    site.prefix = site.parent / name / "env"
+    assert "cannot hold an environment" in site.create(code=2).err
+    assert site.beside() == []
 
 
 def test_post_link_scripts_run_at_the_final_path(site):

@@ -20,8 +20,8 @@ def require_consistent(args: Namespace) -> None:
         raise InputError("usage", "--require-gpu needs the proof that --no-check leaves out", "drop one of them.")
 
 
-def prove_and_report(created: Created, args: Namespace) -> int:
-    result = {**plan_json(created.plan), "prefix": str(created.prefix), "changed": created.changed}
+def prove_and_report(created: Created, args: Namespace, **more: object) -> int:
+    result = {**plan_json(created.plan), "prefix": str(created.prefix), "changed": created.changed, **more}
     if args.no_check or args.dry_run:
         if args.json:
             say_json({**result, "verdict": None, "checks": [], "findings": []})

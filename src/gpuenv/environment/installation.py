@@ -17,7 +17,7 @@ from gpuenv.environment.distributions import install_lines, remove_distributions
 from gpuenv.environment.journal import Journal, require_inside
 from gpuenv.environment.linking import Difference, difference, leaving_paths
 from gpuenv.environment.ownership import owned_paths, replaceable_in
-from gpuenv.environment.record import RECORD, Record, record_text
+from gpuenv.environment.record import RECORD, Record, read_record, record_text
 from gpuenv.environment.scripts import run_post_link_scripts
 from gpuenv.environment.unwanted import unwanted_distributions
 from gpuenv.formats.inventory import Inventory, conda_installs, read_inventory
@@ -50,6 +50,9 @@ class Change:
     remove_files: tuple[str, ...] = ()
     # The plan is a lock's: its PyPI lines are the whole set.
     locked: bool = False
+    # As in the Record, which otherwise keeps its own.
+    options: str | None = None
+    profile: str | None = None
 
 
 @dataclass(frozen=True)
@@ -153,8 +156,13 @@ class Installation:
             texts[HISTORY] = history_text(self.prefix, plan, before, change.command)
         if change.request is not None:
             texts |= settings_texts(self.prefix, plan)
-            texts[RECORD] = record_text(Record(change.request, plan))
+            texts[RECORD] = record_text(self._record(change.request, plan))
             texts[f"etc/gpuenv/{FILE_NAME}"] = (
                 lock_text(plan) if change.locked else standing_lock_text(self.prefix, plan)
             )
         self.journal.write_all(texts)
+
+    def _record(self, request: str, plan: Plan) -> Record:
+        old = (read_record(self.prefix) if self.change.previous else None) or Record(request, plan)
+        options, profile = self.change.options or old.options, self.change.profile or old.profile
+        return Record(request, plan, options=options, profile=profile)

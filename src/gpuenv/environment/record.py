@@ -21,6 +21,10 @@ class Record:
     request: str
     plan: Plan
     format: int = FORMAT
+    # A digest of the request's target, channels and flags.
+    options: str | None = None
+    # A digest of the edited profile that the environment was since brought to. It then counts in place of `request`.
+    profile: str | None = None
 
 
 def read_record(prefix: Path) -> Record | None:

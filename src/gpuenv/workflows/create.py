@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +19,7 @@ from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
-from gpuenv.workflows.digests import content_digest, request_digest
+from gpuenv.workflows.digests import Digests, content_digests, request_digests
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
 from gpuenv.workflows.sources import load_request
 
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
 
 # Packages reserve this many bytes in their binaries for the environment's path.
 MAX_PREFIX_BYTES = 240
+# In a script, these end the path or run a part of it.
+_QUOTING = re.compile(r"""['"`]|\$[({\[]""")
+# A path with a space, or one too long for a `#!` line, is started through sh, which expands these too.
+_EXPANDED = re.compile(r"\$[\w@*#?!$-]|\\[\\$]")
+_LONGEST_DIRECT = 105
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def create(
     if kind := locked_kind(request.source):
         return _create_locked(request, kind, destination, progress, approve)
     profile = load_request(request)
-    site = _Site(_prefix(destination, profile), request_digest(profile, request), destination.force, progress)
+    site = _Site(_prefix(destination, profile), request_digests(profile, request), destination.force, progress)
     if existing := site.existing():
         return existing
 
@@ -89,7 +95,7 @@ def _create_locked(
     from gpuenv.workflows.locked import read_locked
 
     locked = read_locked(request, kind)
-    site = _Site(_prefix(destination, locked.plan.profile), content_digest(locked.plan), destination.force, progress)
+    site = _Site(_prefix(destination, locked.plan.profile), content_digests(locked.plan), destination.force, progress)
     if existing := site.existing():
         return existing
     with Engine(request.channels, progress) as engine:
@@ -101,7 +107,7 @@ def create_planned(plan: Plan, destination: Destination, progress: Progress = SI
     """Install exactly this plan: nothing is solved."""
     from gpuenv.engine.engine import Engine
 
-    site = _Site(_prefix(destination, plan.profile), content_digest(plan), destination.force, progress)
+    site = _Site(_prefix(destination, plan.profile), content_digests(plan), destination.force, progress)
     with Engine(progress=progress) as engine:
         return site.existing() or site.install(plan, engine, _always)
 
@@ -111,7 +117,7 @@ class _Site:
     """A prefix, and the request that is to be answered there."""
 
     prefix: Path
-    digest: str
+    digests: Digests
     force: bool
     progress: Progress
 
@@ -120,7 +126,9 @@ class _Site:
             from gpuenv.environment.transaction import settle
 
             settle(self.prefix, self.progress)
-        return _existing(self.prefix, self.digest, self.force)
+        if not (existing := _existing(self.prefix, self.digests, self.force)):
+            _require_scriptable(self.prefix)
+        return existing
 
     def install(
         self, plan: Plan, engine: Engine, approve: Approve, replan: Replan | None = None, locked: Locked | None = None
@@ -131,7 +139,7 @@ class _Site:
         if not approve(plan, self.prefix):
             return Created(self.prefix, plan, changed=False)
         with changing(self.prefix, self.progress) as journal, engine:
-            if existing := _existing(self.prefix, self.digest, self.force):
+            if existing := _existing(self.prefix, self.digests, self.force):
                 return existing
             journal.is_kept = False
             plan = self._fill(journal, engine, plan, replan, locked)
@@ -142,7 +150,8 @@ class _Site:
         from gpuenv.environment.installation import Change
         from gpuenv.workflows.install import install, install_fixed
 
-        change = Change("create", self.digest, anew=not is_vacant(self.prefix), locked=locked is not None)
+        whole, options = self.digests.whole, self.digests.options
+        change = Change("create", whole, anew=not is_vacant(self.prefix), locked=locked is not None, options=options)
         if replan:
             return install(journal, engine, plan, change, replan)
         return install_fixed(journal, engine, plan, change, locked)
@@ -166,7 +175,15 @@ def _prefix(destination: Destination, profile: Profile) -> Path:
     return prefix
 
 
-def _existing(prefix: Path, digest: str, force: bool) -> Created | None:
+def _require_scriptable(prefix: Path) -> None:
+    path = prefix.as_posix()
+    is_direct = " " not in path and len(os.fsencode(path)) <= _LONGEST_DIRECT
+    if found := _QUOTING.search(path) or (None if is_direct else _EXPANDED.search(path)):
+        message = f"{prefix} cannot hold an environment: packages write its path into scripts, which would misread it"
+        raise InputError("usage", message, f"choose a path with no {found[0]} in it.")
+
+
+def _existing(prefix: Path, digests: Digests, force: bool) -> Created | None:
     """The environment, where it already answers the request; None where one may be made there."""
     if is_vacant(prefix):
         return None
@@ -174,7 +191,7 @@ def _existing(prefix: Path, digest: str, force: bool) -> Created | None:
     if force:
         return None
     record = read_record(prefix)
-    if record and record.request == digest:
+    if record and digests.match(record):
         return Created(prefix, record.plan, changed=False)
     made = "from another request" if record else "by another tool"
     fix = "choose another name with -n, add to it with `gpuenv install`, or replace it with --force."

@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from dataclasses import MISSING, Field, fields, is_dataclass, replace
+from dataclasses import MISSING, Field, dataclass, fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from gpuenv.model.machine import Target
@@ -17,6 +17,7 @@ from gpuenv.model.profile import Profile
 from gpuenv.support.values import to_data
 
 if TYPE_CHECKING:
+    from gpuenv.environment.record import Record
     from gpuenv.workflows.plan import Request
 
 # How many fields each had in the first digests. A later field counts only where it differs from its default.
@@ -25,21 +26,43 @@ _FIRST_FIELDS = {"Profile": 10, "Setup": 4, "Variable": 5, "WheelFiles": 3}
 _LATER_FLAGS = ("adapt", "resolve", "override_indexes")
 
 
-def content_digest(plan: Plan) -> str:
+@dataclass(frozen=True)
+class Digests:
+    whole: str
+    # The two halves of a request: its profile, and its target, channels and flags. A lock has neither.
+    profile: str | None = None
+    options: str | None = None
+
+    def match(self, record: Record) -> bool:
+        if record.profile is None:
+            return record.request == self.whole
+        return record.profile == self.profile and record.options in (None, self.options)
+
+
+def content_digests(plan: Plan) -> Digests:
     """For a lock, a bundle, or a plan that the caller holds."""
     packages = sorted((str(package), package.sha256 or package.md5 or package.url) for package in plan.packages)
-    return _digest([packages, plan.pypi, plan.setup, plan.profile.checks])
+    return Digests(_digest([packages, plan.pypi, plan.setup, plan.profile.checks]))
 
 
-def request_digest(profile: Profile, request: Request) -> str:
-    """Of what decides the result: not the file's name, layout or comments."""
+def request_digests(profile: Profile, request: Request) -> Digests:
+    channels, flags = request.channels, [flag for flag in _LATER_FLAGS if getattr(request, flag, False)]
+    options = [_machines(request), channels.channels, channels.override, request.allow_jit, request.pypi, *flags]
+    return Digests(_digest([*_deciding_parts(profile), *options]), profile_digest(profile), _digest(options))
+
+
+def profile_digest(profile: Profile) -> str:
+    return _digest(_deciding_parts(profile))
+
+
+def _deciding_parts(profile: Profile) -> list[object]:
+    """Not the file's name, layout or comments."""
     entries = [[(entry.text, entry.selector) for entry in listed] for listed in (profile.dependencies, profile.pip)]
     rest = _plain(replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None, project=None))
+    rest.pop("file", None)
     if project := profile.project:
         rest["project"] = [project.packages, [entry.text for entry in (*project.constraints, *project.overrides)]]
-    channels, flags = request.channels, [flag for flag in _LATER_FLAGS if getattr(request, flag, False)]
-    parts = [entries, rest, _machines(request), channels.channels, channels.override, request.allow_jit, request.pypi]
-    return _digest([*parts, *flags])
+    return [entries, rest]
 
 
 def _machines(request: Request) -> object:

@@ -3,12 +3,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from gpuenv.cli.kept import say_kept
 from gpuenv.cli.options import add_confirmation, add_name_or_prefix, add_output
 from gpuenv.cli.outcome import add_proof_options, prove_and_report, require_consistent
 from gpuenv.cli.output import confirm, say, warn
 from gpuenv.cli.plan_report import describe_machine, downloads, print_plan
 from gpuenv.cli.progress import showing_progress
 from gpuenv.cli.requests import add_request, is_bundle, request_of
+from gpuenv.environment.layout import is_environment
 from gpuenv.model.plan import Plan
 from gpuenv.workflows.create import Created, Destination, create
 
@@ -29,6 +31,7 @@ def run(args: Namespace) -> int:
         args.specs = [*args.specs, "ipykernel"]
     request = request_of(args)
     shown: list[Plan] = []
+    kept: list[str] = []
 
     def approve(plan: Plan, prefix: Path) -> bool:
         shown.append(plan)
@@ -36,7 +39,10 @@ def run(args: Namespace) -> int:
         if not args.json:
             print_plan(plan, args.verbose, bundled)
             say()
-        replaces = (prefix / "conda-meta").exists()
+        if replaces := is_environment(prefix):
+            from gpuenv.environment.ownership import users_paths
+
+            kept.extend(users_paths(prefix))
         if not args.dry_run and (replaces or downloads(plan, bundled)):
             confirm(f"{'Replace' if replaces else 'Download and create'} {prefix}?", args.yes)
         return not args.dry_run
@@ -52,14 +58,15 @@ def run(args: Namespace) -> int:
         if created.changed:
             _report_differences(shown[0], created.plan, args.verbose)
         say("\n".join(lines))
-    return prove_and_report(created, args)
+        say_kept(kept, args.dry_run)
+    return prove_and_report(created, args, kept=kept)
 
 
 def _outcome(created: Created, planned: bool) -> str:
     if created.changed:
         return f"Created {created.prefix}"
     if planned:
-        return f"Would {'replace' if (created.prefix / 'conda-meta').exists() else 'create'} {created.prefix}"
+        return f"Would {'replace' if is_environment(created.prefix) else 'create'} {created.prefix}"
     target = "; ".join(map(describe_machine, created.plan.machines))
     return f"{created.prefix} was made from this request, for {target}.\nNothing changed; --force makes it anew."
 
