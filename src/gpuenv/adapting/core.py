@@ -12,8 +12,7 @@ from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
 from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.parsed_profile import cuda_spec, parse_entries
-from gpuenv.planning.planner import problem_for
-from gpuenv.planning.search import Search
+from gpuenv.planning.planner import fitting_builds
 from gpuenv.planning.wheel_setup import toolkit_package
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
@@ -72,10 +71,9 @@ class Core:
         """Whether each framework has a fitting build for a Python asked for. It spares most solves that would fail."""
         bench = self.bench
         parsed = parse_entries(profile, bench.platform)
-        search = Search(bench.engine, problem_for(parsed, bench.machines, bench.engine), parsed, bench.fit)
         return all(
-            any(runs_on(build.package, python) for build in builds for python in parsed.pythons)
-            for builds in search.field.values()
+            any(runs_on(build, python) for build in builds for python in parsed.pythons)
+            for builds in fitting_builds(parsed, bench.machines, bench.engine, bench.allow_jit).values()
         )
 
     def _options(self, line: Line) -> Iterator[tuple[str | None, str]]:

@@ -13,9 +13,8 @@ from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
 from gpuenv.planning.parsed_profile import Wish, parse_entries
 from gpuenv.planning.pip_warnings import strays, unknown_stack, without_cuda_wheels
-from gpuenv.planning.planner import problem_for
+from gpuenv.planning.planner import fitting_builds
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.search import Search
 from gpuenv.planning.wheel_wishes import WheelWish
 from gpuenv.profiles.draft import Line
 from gpuenv.stacks.adapting import lore
@@ -117,8 +116,8 @@ def _came_from_conda(bench: Bench, wish: WheelWish) -> bool:
 
 def _conda_version(bench: Bench, stack: Stack, wanted: Version) -> Version | None:
     parsed = parse_entries(Profile(dependencies=(Requirement(stack.package),)), bench.platform)
-    builds = Search(bench.engine, problem_for(parsed, bench.machines, bench.engine), parsed, bench.fit).field
-    return next(map(Version, by_closeness((build.package.version for build in builds[stack.name]), wanted)), None)
+    builds = fitting_builds(parsed, bench.machines, bench.engine, bench.allow_jit)
+    return next(map(Version, by_closeness((build.version for build in builds[stack.name]), wanted)), None)
 
 
 def _named(bench: Bench, names: Sequence[str]) -> list[str]:

@@ -29,7 +29,7 @@ def fitting_releases(bench: Bench, name: str) -> list[Release]:
 
 
 def _unpinned(parsed: ParsedProfile) -> ParsedProfile:
-    return replace(parsed, specs=(), cuda=())
+    return replace(parsed, specs=())
 
 
 def move_to_pip(bench: Bench, line: Line, reason: str, guessed: bool = False) -> None:

@@ -43,13 +43,14 @@ class SolverInput:
     constraints: tuple[str, ...] = ()
     # Kept where the specs allow.
     preferred: tuple[Package, ...] = ()
-    # Framework builds, as name=version=build, that must not be chosen.
-    excluded: tuple[str, ...] = ()
+    # Whether this machine's CPU and system count. For any other, the plainest CPU of its platform does.
+    on_host: bool = False
 
     def asks_all_of(self, other: SolverInput) -> bool:
         """Whether it has no solution if the other has none. A preferred package may be one that no channel has."""
         return (
             (self.channels, self.platform, self.virtual) == (other.channels, other.platform, other.virtual)
+            and self.on_host <= other.on_host
             and {*other.specs} <= {*self.specs, *map(spec_name, self.specs)}
             and {*other.constraints} <= {*self.constraints}
             and {*other.preferred} >= {*self.preferred}
@@ -114,6 +115,13 @@ class Engine:
 
     def names(self, channels: Sequence[str], platform: str) -> list[str]:
         return list(self._ask("names", tuple(channels), platform))
+
+    def dependencies(self, channels: Sequence[str], platform: str, names: Sequence[str]) -> dict[str, dict[str, bool]]:
+        """By name, each line that any of its builds depends on, and whether it holds that build's own version."""
+        known = self._answers.setdefault(("dependencies", tuple(channels), platform), {})
+        if new := [name for name in names if name not in known]:
+            known |= self._call("dependencies", tuple(channels), platform, new, patience=_INDEX_SECONDS)
+        return {name: known[name] for name in names}
 
     def solve(self, problem: SolverInput) -> tuple[Package, ...] | Conflict:
         """The packages in the order to install them."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import re
 from collections.abc import Awaitable, Sequence
 from functools import cache
@@ -31,11 +32,26 @@ class Solver:
         self.settings, self.indexes = settings, Indexes(settings, cache / "repodata", offline, client)
 
     async def search(self, channels: Sequence[str], platform: str, spec: str) -> list[Package]:
-        specs = [self._spec(spec)]
+        """In the order of the channels."""
+        return [to_package(record) for record in await self._records(channels, platform, [spec])]
+
+    async def dependencies(
+        self, channels: Sequence[str], platform: str, names: Sequence[str]
+    ) -> dict[str, dict[str, bool]]:
+        found: dict[str, dict[str, bool]] = {name: {} for name in names}
+        for record in await self._records(channels, platform, names):
+            lines, version = found[record.name.normalized], str(record.version)
+            lines.update((text, lines.get(text, False) or version in text) for text in record.depends)
+        return found
+
+    async def _records(
+        self, channels: Sequence[str], platform: str, texts: Sequence[str]
+    ) -> list[rattler.RepoDataRecord]:
+        specs = list(map(self._spec, texts))
         found = await self.indexes.ask(
             channels, platform, lambda gateway, sources: gateway.query(sources, _subdirs(platform), specs, False)
         )
-        return [to_package(record) for records in found for record in records]
+        return [record for records in found for record in records]
 
     async def names(self, channels: Sequence[str], platform: str) -> list[str]:
         found = await self.indexes.ask(
@@ -95,7 +111,7 @@ def _host_packages() -> dict[str, rattler.GenericVirtualPackage]:
 
 
 def _virtual_packages(problem: SolverInput) -> list[rattler.GenericVirtualPackage]:
-    """The problem's own; for the OS and CPU, this machine's where it is of that platform, else a recent one's."""
+    """The problem's own; for the OS and CPU, this machine's where it is the target, else a plain recent one's."""
     system, _, cpu = problem.platform.partition("-")
     usual = {"linux": {"__unix": "0", "__linux": "5.10", "__glibc": "2.28"}, "win": {"__win": "10"}}
     versions = usual.get(system, {"__unix": "0", "__osx": "11.0"})
@@ -108,6 +124,7 @@ def _virtual_packages(problem: SolverInput) -> list[rattler.GenericVirtualPackag
     found = {name: virtual(name, version) for name, version in versions.items()}
     found["__archspec"] = virtual("__archspec", "1", "x86_64" if cpu == "64" else cpu)
     if problem.platform == str(rattler.Subdir.current()):
-        found.update(_host_packages())
+        overridden = {name.replace("CONDA_OVERRIDE_", "__").lower() for name in os.environ}
+        found.update({name: each for name, each in _host_packages().items() if problem.on_host or name in overridden})
     found.update({name: virtual(name, version) for name, version in problem.virtual})
     return list(found.values())

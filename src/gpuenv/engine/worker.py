@@ -68,6 +68,7 @@ def serve() -> None:
     operations: dict[str, Any] = {
         "search": solver.search,
         "names": solver.names,
+        "dependencies": solver.dependencies,
         "solve": solver.solve,
         "solve_each": solver.solve_each,
         "link": installer.link,

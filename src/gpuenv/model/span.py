@@ -13,11 +13,16 @@ class Span:
         self.since = Version(since) if since else None
         self.before = Version(before) if before else None
 
+    @classmethod
+    def of(cls, since: Version | None, before: Version | None) -> Span:
+        return cls(f"{since or ''}..{before or ''}")
+
     def __contains__(self, version: Version | None) -> bool:
         """An unknown version is only in the span that has no ends."""
         if version is None:
             return self.since is None and self.before is None
-        return (self.since is None or self.since <= version) and (self.before is None or version < self.before)
+        release = version.release  # a table's row for 2.15 is also about 2.15rc1
+        return (self.since is None or self.since <= release) and (self.before is None or release < self.before)
 
     def __str__(self) -> str:
         return f"{self.since or ''}..{self.before or ''}"

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from gpuenv.cuda.architectures import architectures
 from gpuenv.cuda.toolkits import LAST_ON_MACOS, cuda_of_driver, is_beyond_table, matching_driver, toolkits
-from gpuenv.model.finding import Finding
+from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.machine import Gpu, Machine
 from gpuenv.model.version import Version
+from gpuenv.planning.judge import Judge, Leniency
 from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.precheck import passes_precheck
-from gpuenv.planning.rules import Fit
+from gpuenv.planning.remedies import with_notes, with_remedies
 from gpuenv.support.wording import listed
 
+T = TypeVar("T")
 USUAL_DRIVER = Version("575")
 _USUAL_GPUS = {"T4": "7.5", "A100": "8.0", "RTX 3080": "8.6", "L4": "8.9", "H100": "9.0"}
 _OLDER_GPUS = {"K80": "3.7", "M60": "5.2", "P100": "6.0", "GTX 1060": "6.1", "V100": "7.0"}
@@ -26,6 +29,26 @@ class Assumed:
     notes: tuple[Finding, ...]
 
 
+def first_that_works(parsed: ParsedProfile, machines: tuple[Machine, ...], attempt: Callable[[Assumed], T]) -> T:
+    """Where none does, the refusal is that of the first assumption."""
+    refusals = []
+    for assumed in assumptions(parsed, machines):
+        try:
+            return attempt(assumed)
+        except RefusalError as error:
+            advised = with_remedies(error, parsed, assumed.machines)
+            is_beside_the_point = advised.finding.cause == "platform-unsupported"
+            refusals.append(advised if is_beside_the_point else with_notes(advised, assumed.notes))
+    raise refusals[0]
+
+
+def is_possible(parsed: ParsedProfile, judge: Judge) -> bool:
+    """As far as the tables tell."""
+    return any(
+        passes_precheck(parsed, replace(judge, machines=a.machines)) for a in assumptions(parsed, judge.machines)
+    )
+
+
 def assumptions(parsed: ParsedProfile, machines: tuple[Machine, ...]) -> Iterator[Assumed]:
     """The machines to plan for; where their GPUs are a guess, smaller and older sets follow to fall back on."""
     machines = tuple(_trusting_new_driver(machine, parsed) for machine in machines)
@@ -33,7 +56,11 @@ def assumptions(parsed: ParsedProfile, machines: tuple[Machine, ...]) -> Iterato
         yield _assume(machines, ())
         return
     servable = [
-        [gpu for gpu in _gpus(names) if passes_precheck(parsed, Fit(_assume(machines, (gpu,)).machines))]
+        [
+            gpu
+            for gpu in _gpus(names)
+            if passes_precheck(parsed, Judge(_assume(machines, (gpu,)).machines, Leniency.STRICT))
+        ]
         for names in (_USUAL_GPUS, _OLDER_GPUS)
     ]
     if not any(servable):

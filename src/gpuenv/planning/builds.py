@@ -6,11 +6,9 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from gpuenv.cuda.toolkits import FIRST_MINOR_COMPATIBLE
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
-from gpuenv.stacks.definitions import Stack, stacks
-from gpuenv.support.specs import Spec, parse_spec, spec_name
+from gpuenv.stacks.definitions import stacks
 
 # As in cuda118py311, py3.9_cuda11.6_cudnn8_0, py39_cu113 and gpu_py36.
 CUDA_MARK = r"cuda|gpu|cu[0-9]{2}"
@@ -39,30 +37,6 @@ def cuda_in_build_string(build: str) -> Version | None:
 
 def says_cpu(build: str) -> bool:
     return bool(re.search(r"cpu|^(mkl|eigen)", build)) and not re.search(CUDA_MARK, build)
-
-
-def toolkit_dependencies(package: Package) -> list[Spec]:
-    named = (parse_spec(text) for text in package.depends if spec_name(text) in toolkit_packages())
-    return [spec for spec in named if spec.version]
-
-
-def is_cuda_build(stack: Stack, package: Package) -> bool:
-    if not stack.has_cpu_builds or re.search(CUDA_MARK, package.build):
-        return True
-    return not says_cpu(package.build) and bool(toolkit_dependencies(package))
-
-
-def toolkits_of(stack: Stack, package: Package, toolkits: Iterable[Version]) -> list[Version]:
-    """Those that the build can be installed with."""
-    built_for = cuda_in_build_string(package.build)
-    if specs := toolkit_dependencies(package):
-        return [toolkit for toolkit in toolkits if all(spec.allows_release(toolkit) for spec in specs)]
-    if built_for is None:
-        ceiling = stack.newest_cuda(Version(package.version))
-        return [toolkit for toolkit in toolkits if ceiling is None or toolkit <= ceiling]
-    if built_for.major < FIRST_MINOR_COMPATIBLE:
-        return [toolkit for toolkit in toolkits if toolkit == built_for]
-    return [toolkit for toolkit in toolkits if toolkit.major == built_for.major and toolkit >= built_for]
 
 
 def installed_toolkit(packages: Iterable[Package]) -> Version | None:

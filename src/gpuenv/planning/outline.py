@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 from gpuenv.engine.channels import ChannelOptions, channel_names
@@ -15,21 +15,20 @@ from gpuenv.model.finding import RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.outline import Choice, Needs, Outline
 from gpuenv.model.plan import Pin
-from gpuenv.model.profile import Profile, Requirement
+from gpuenv.model.profile import Profile
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.additions import Chosen, added_limits, added_packages, additions_for, setup_of
-from gpuenv.planning.assumptions import Assumed, assumptions
+from gpuenv.planning.assumptions import Assumed, first_that_works
 from gpuenv.planning.builds import toolkit_packages
-from gpuenv.planning.obstacles import describe_gpus
+from gpuenv.planning.judge import Judge, known_toolkits
 from gpuenv.planning.parsed_profile import ParsedProfile, Wish, parse_entries
-from gpuenv.planning.pins import gpu_names
 from gpuenv.planning.precheck import precheck, require_platform
-from gpuenv.planning.releases import fitting_releases
-from gpuenv.planning.rules import Fit, Leniency, known_toolkits
+from gpuenv.planning.releases import fitting_releases, library_spec, library_versions
+from gpuenv.planning.wording import describe_gpus, gpu_names
 from gpuenv.profiles.selectors import for_platform, selects
 from gpuenv.stacks.definitions import Stack, stacks
-from gpuenv.support.specs import spec_name
+from gpuenv.support.specs import parse_spec, spec_name
 from gpuenv.support.wording import listed
 
 _FIRST_SPLIT_TOOLKIT = 12
@@ -47,13 +46,11 @@ def make_outline(
     require_platform(parsed, plain.platform)
     if not parsed.needs_gpu:
         return plain
-    most = Leniency.JIT if allow_jit else Leniency.UNCONFIRMED
     if preferred := _preferred(parsed, plain.platform):
-        entries = (*parsed.profile.dependencies, *(Requirement(pin.spec) for pin in preferred))
         with suppress(RefusalError):
-            found = _for_machines(plain, parse_entries(replace(parsed.profile, dependencies=entries), platform), most)
+            found = _for_machines(plain, parsed.with_specs([parse_spec(pin.spec) for pin in preferred]), allow_jit)
             return replace(found, needs=replace(found.needs, pins=(*found.needs.pins, *preferred)))
-    return _for_machines(plain, parsed, most)
+    return _for_machines(plain, parsed, allow_jit)
 
 
 def _preferred(parsed: ParsedProfile, platform: str) -> list[Pin]:
@@ -64,21 +61,15 @@ def _preferred(parsed: ParsedProfile, platform: str) -> list[Pin]:
     return [Pin(each.spec, each.reason) for name, each in last.items() if name not in settled]
 
 
-def _for_machines(plain: Outline, parsed: ParsedProfile, most: Leniency) -> Outline:
-    refusals = []
-    for assumed in assumptions(parsed, plain.machines):
-        try:
-            return _for_gpus(plain, parsed, assumed, most)
-        except RefusalError as error:
-            refusals.append(error)
-    raise refusals[0]
+def _for_machines(plain: Outline, parsed: ParsedProfile, allow_jit: bool) -> Outline:
+    return first_that_works(parsed, plain.machines, partial(_for_gpus, plain, parsed, allow_jit))
 
 
-def _for_gpus(plain: Outline, parsed: ParsedProfile, assumed: Assumed, most: Leniency) -> Outline:
-    precheck(parsed, Fit(assumed.machines, most))
-    for leniency in filter(lambda level: level <= most, Leniency):
-        rules = _Rules(parsed, Fit(assumed.machines, leniency), plain.channels)
-        if rules.toolkits and all(map(rules.fit.library_versions, rules.libraries)):
+def _for_gpus(plain: Outline, parsed: ParsedProfile, allow_jit: bool, assumed: Assumed) -> Outline:
+    precheck(parsed, most_lenient := Judge.of(assumed.machines, allow_jit))
+    for judge in most_lenient.stricter_first():
+        rules = _Rules(parsed, judge, plain.channels)
+        if rules.toolkits and all(library_versions(stack, judge) for stack in rules.libraries):
             return replace(rules.applied_to(plain), warnings=assumed.notes)
     titles = listed(wish.stack.title for wish in parsed.gpu_wishes)
     raise RefusalError(
@@ -91,7 +82,7 @@ def _for_gpus(plain: Outline, parsed: ParsedProfile, assumed: Assumed, most: Len
 @dataclass(frozen=True)
 class _Rules:
     parsed: ParsedProfile
-    fit: Fit
+    judge: Judge
     channels: tuple[str, ...]
 
     @cached_property
@@ -99,12 +90,12 @@ class _Rules:
         """Those that every framework has a fitting build for, as far as the tables tell."""
         usable = [
             toolkit
-            for toolkit in self.fit.toolkits(self.parsed.named_toolkits)
+            for toolkit in self.judge.toolkits(self.parsed.named_toolkits)
             if self.parsed.allows(toolkit)
-            and all(fitting_releases(wish, self.fit, [toolkit]) for wish in self.parsed.frameworks)
+            and all(fitting_releases(wish, self.judge, [toolkit]) for wish in self.parsed.frameworks)
         ]
         # Only a build that is tied to one toolkit is a reason to go above the driver.
-        driver = self.fit.driver_cuda
+        driver = self.judge.driver_cuda
         if driver is None or self._has_cuda_builds:
             return usable
         return [toolkit for toolkit in usable if toolkit <= driver] or usable[:1]
@@ -130,11 +121,11 @@ class _Rules:
         pins = [*self._framework_pins(), *self._toolkit_pins(), *self._library_pins()]
         needs = _needs(pins, common, self.parsed.profile)
         pinned = {spec_name(pin.spec) for pin in needs.pins}
-        drivers = listed(dict.fromkeys(machine.driver_text for machine in self.fit.machines))
+        drivers = listed(dict.fromkeys(machine.driver_text for machine in self.judge.machines))
         return replace(
             plain,
-            machines=self.fit.machines,
-            target=f"{gpu_names(self.fit)}, on {drivers}",
+            machines=self.judge.machines,
+            target=f"{gpu_names(self.judge.machines)}, on {drivers}",
             specs=tuple(spec for spec in plain.specs if spec not in pinned),
             needs=needs,
             choices=self._choices({t: [a for a in found if a not in common] for t, found in per_toolkit.items()}),
@@ -144,8 +135,8 @@ class _Rules:
     def _additions(self, toolkit: Version) -> Chosen:
         chosen = []
         for wish in self.parsed.gpu_wishes:
-            versions = [span.since for span in fitting_releases(wish, self.fit, [toolkit])]
-            chosen += additions_for(wish.stack, versions or [None], toolkit, self.fit.machines[0].platform)
+            versions = [span.since for span in fitting_releases(wish, self.judge, [toolkit])]
+            chosen += additions_for(wish.stack, versions or [None], toolkit, self.judge.machines[0].platform)
         return chosen
 
     def _choices(self, extra: dict[Version, Chosen]) -> tuple[Choice, ...]:
@@ -158,10 +149,10 @@ class _Rules:
 
     def _framework_pins(self) -> Iterator[Pin]:
         for wish in self.parsed.frameworks:
-            releases = fitting_releases(wish, self.fit, self.toolkits)
+            releases = fitting_releases(wish, self.judge, self.toolkits)
             span = Span(f"{releases[0].since or ''}..{releases[-1].before or ''}")
             versions = "" if any(spec.floor for spec in wish.specs) else span.version_spec.strip("*")
-            reasons = [f"releases that can serve {gpu_names(self.fit)}"] if versions else []
+            reasons = [f"releases that can serve {gpu_names(self.judge.machines)}"] if versions else []
             if versions and span.since:
                 reasons.append("with no floor and no driver, conda falls back to a very old build")
             if build := self._build_glob(wish):
@@ -183,13 +174,13 @@ class _Rules:
         asked = [spec for spec in self.parsed.cuda if spec.name in toolkit_packages() and spec.version]
         allowed = [t for t in known_toolkits(also=self.toolkits) if self.parsed.allows(t)]
         if not asked or allowed != self.toolkits:
-            reason = f"the toolkits that have code for {gpu_names(self.fit)} and that the driver loads"
+            reason = f"the toolkits that have code for {gpu_names(self.judge.machines)} and that the driver loads"
             yield Pin(_toolkit_spec(self.toolkits), reason)
 
     def _library_pins(self) -> Iterator[Pin]:
         for stack in self.libraries:
-            if (versions := self.fit.library_spec(stack)) != "*":
-                reason = f"the {stack.title} releases that have code for {gpu_names(self.fit)}"
+            if (versions := library_spec(stack, self.judge)) != "*":
+                reason = f"the {stack.title} releases that have code for {gpu_names(self.judge.machines)}"
                 yield Pin(f"{stack.package} {versions}", reason)
 
 

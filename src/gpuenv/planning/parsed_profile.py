@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import cuda_in_build_string, says_cpu, toolkit_packages
+from gpuenv.planning.builds import CUDA_MARK, cuda_in_build_string, says_cpu, toolkit_packages
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, needs_of
+from gpuenv.planning.sources.records import are_kin
 from gpuenv.planning.wheel_wishes import WheelWish, wheel_wishes
 from gpuenv.profiles.pip_syntax import constraints_of
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.stacks.wheels import wheels
-from gpuenv.support.specs import Spec, parse_spec
+from gpuenv.support.specs import Spec, parse_spec, spec_name
+from gpuenv.support.wording import listed
 
 PYTHONS = (Version("2.7"), *(Version(f"3.{minor}") for minor in range(4, 30)))
 # For markers such as python_version < "3.8", where the profile leaves Python open.
@@ -25,12 +28,29 @@ _TOOLKIT_METAPACKAGES = ("cuda", "cuda-toolkit", "cuda-runtime", "cuda-libraries
 
 @dataclass(frozen=True)
 class Wish:
-    """A stack that is wanted, with what the profile says about its package."""
+    """A conda package that is wanted for GPU work, with what the profile says about it."""
 
     stack: Stack
     specs: tuple[Spec, ...] = ()
     # The spec that asks for a CPU build in so many words.
     cpu: Spec | None = None
+    # Whether the profile asks for a CUDA build by a metapackage.
+    insists: bool = False
+    # Whether its version is chosen before the toolkit.
+    newest_first: bool = True
+
+    def __str__(self) -> str:
+        return listed(spec for spec in self.specs if spec.version or spec.build) or self.stack.title
+
+    @property
+    def texts(self) -> list[str]:
+        return [spec.text for spec in self.specs]
+
+    @property
+    def may_yield(self) -> bool:
+        """Whether a CPU build will do where no CUDA build fits."""
+        insists = self.insists or any(re.search(CUDA_MARK, spec.build or "") for spec in self.specs)
+        return self.stack.only_when_asked and self.stack.has_cpu_builds and not insists
 
     @property
     def ceiling(self) -> Version | None:
@@ -43,23 +63,65 @@ class Wish:
 
 @dataclass(frozen=True)
 class ParsedProfile:
+    """It is parsed once. A later step changes a field, and all that follows from the fields is derived again."""
+
     profile: Profile
     specs: tuple[Spec, ...]
-    wishes: tuple[Wish, ...]
-    # Specs whose version is a CUDA version.
-    cuda: tuple[Spec, ...]
     # The pip lines that apply, those of `-c` files, and the frameworks among them that conda does not supply.
     pip: tuple[PipNeed, ...] = ()
     pip_constraints: tuple[PipNeed, ...] = ()
     wheels: tuple[WheelWish, ...] = ()
+    # Frameworks that only come in as dependencies, and packages with CUDA builds that no stack knows.
+    implied: tuple[Stack, ...] = ()
+    general: tuple[Wish, ...] = ()
+    # The stacks for which no CUDA build fits.
+    yielded: tuple[str, ...] = ()
+    # Specs that bind a package only if it is installed.
+    limits: tuple[str, ...] = ()
+
+    @cached_property
+    def wishes(self) -> tuple[Wish, ...]:
+        """In the profile's order. What is taken as a wheel is not wanted from conda."""
+        by_package = {name: stack for stack in stacks().values() for name in stack.conda_names}
+        named = [*(by_package[spec.name] for spec in self.specs if spec.name in by_package), *self.implied]
+        as_wheels = {wish.wheels.name for wish in self.wheels}
+        own = [self._wish(stack) for name, stack in {s.name: s for s in named}.items() if name not in as_wheels]
+        on_cpu = {name: Spec(name, name) for name in self.yielded}
+        return tuple(replace(wish, cpu=on_cpu.get(wish.stack.name, wish.cpu)) for wish in (*own, *self.general))
+
+    def _wish(self, stack: Stack) -> Wish:
+        def asks_for_cpu(spec: Spec) -> bool:
+            own = spec.name in (stack.package, f"{stack.package}-mutex", *stack.names)
+            is_part = stack.only_when_asked and are_kin(spec.name, stack.package)
+            return spec.name in stack.cpu_names or ((own or is_part) and says_cpu(spec.build or ""))
+
+        insists = any(spec_name(entry.text) in stack.gpu_names for entry in self.profile.dependencies)
+        specs = tuple(spec for spec in self.specs if spec.name == stack.package)
+        return Wish(stack, specs, next(filter(asks_for_cpu, self.specs), None), insists)
+
+    @cached_property
+    def cuda(self) -> tuple[Spec, ...]:
+        """Specs whose version is a CUDA version."""
+        return tuple(filter(None, map(cuda_spec, self.specs)))
+
+    @property
+    def cuda_pins(self) -> list[Spec]:
+        return [spec for spec in self.cuda if spec.version]
 
     @property
     def gpu_wishes(self) -> tuple[Wish, ...]:
         return tuple(wish for wish in self.wishes if not wish.cpu)
 
+    @cached_property
+    def searched(self) -> tuple[Wish, ...]:
+        """Those whose builds are chosen one by one. One that may yield does not decide for one that may not."""
+        wishes = (wish for wish in self.gpu_wishes if wish.stack.role == "framework")
+        return tuple(sorted(wishes, key=lambda wish: wish.may_yield))
+
     @property
     def frameworks(self) -> tuple[Wish, ...]:
-        return tuple(wish for wish in self.gpu_wishes if wish.stack.role == "framework")
+        """Those of them that have a folder in stacks/."""
+        return tuple(wish for wish in self.searched if wish not in self.general)
 
     @property
     def needs_gpu(self) -> bool:
@@ -96,23 +158,24 @@ class ParsedProfile:
     def allows(self, toolkit: Version) -> bool:
         return all(spec.allows_release(toolkit) for spec in self.cuda)
 
-    def also_wanting(self, more: list[Stack]) -> ParsedProfile:
+    def also_wanting(self, more: Sequence[Stack]) -> ParsedProfile:
         """What conda supplies is no longer wanted as a wheel."""
         others = tuple(wish for wish in self.wheels if wish.wheels.name not in {stack.name for stack in more})
-        return replace(self, wishes=(*self.wishes, *map(Wish, more)), wheels=others)
+        return replace(self, implied=(*self.implied, *more), wheels=others)
 
     def with_specs(self, more: Sequence[Spec]) -> ParsedProfile:
-        return replace(self, specs=(*self.specs, *more), cuda=(*self.cuda, *filter(None, map(cuda_spec, more))))
+        return replace(self, specs=(*self.specs, *more))
+
+    def on_cpu(self, wishes: Sequence[Wish], limits: Sequence[str]) -> ParsedProfile:
+        return replace(self, yielded=tuple(wish.stack.name for wish in wishes), limits=(*self.limits, *limits))
 
 
 def parse_entries(profile: Profile, platform: str = "linux-64") -> ParsedProfile:
     """`profile` has had its selectors applied."""
     specs = [_without_gpu_alias(parse_spec(entry)) for entry in profile.dependencies]
-    named = [stack for spec in specs for stack in stacks().values() if spec.name in stack.conda_names]
-    wishes = tuple(_wish(stack, specs) for stack in {stack.name: stack for stack in named}.values())
     if profile.pip and all(spec.name != "pip" for spec in specs):
         specs.append(parse_spec("pip"))
-    parsed = ParsedProfile(profile, tuple(specs), wishes, tuple(filter(None, map(cuda_spec, specs))))
+    parsed = ParsedProfile(profile, tuple(specs))
     return _with_pip(parsed, platform) if profile.pip else parsed
 
 
@@ -121,11 +184,9 @@ def _with_pip(parsed: ParsedProfile, platform: str) -> ParsedProfile:
     python = max((python for python in pythons if python <= _USUAL_PYTHON), default=pythons[0])
     needs, constraints = (needs_of(lines, platform, python) for lines in (profile.pip, constraints_of(profile)))
     from_conda = {w.stack.name for w in parsed.wishes if any(_installs(s, w.stack) for s in parsed.specs)}
-    found = [
-        w for w in wheel_wishes(needs, constraints, indexes_of(profile), platform) if w.wheels.name not in from_conda
-    ]
-    wishes = tuple(wish for wish in parsed.wishes if all(wish.stack.name != other.wheels.name for other in found))
-    return replace(parsed, wishes=wishes, pip=tuple(needs), pip_constraints=tuple(constraints), wheels=tuple(found))
+    found = wheel_wishes(needs, constraints, indexes_of(profile), platform)
+    as_wheels = tuple(wish for wish in found if wish.wheels.name not in from_conda)
+    return replace(parsed, pip=tuple(needs), pip_constraints=tuple(constraints), wheels=as_wheels)
 
 
 def _installs(spec: Spec, stack: Stack) -> bool:
@@ -160,17 +221,6 @@ def _moved(wish: Wish, parsed: ParsedProfile) -> WheelWish:
 def _without_gpu_alias(spec: Spec) -> Spec:
     meant = next((stack.package for stack in stacks().values() if spec.name in stack.gpu_names), None)
     return spec.renamed(meant) if meant else spec
-
-
-def _wish(stack: Stack, specs: list[Spec]) -> Wish:
-    def asks_for_cpu(spec: Spec) -> bool:
-        mutex = spec.name == f"{stack.package}-mutex"
-        return spec.name in stack.cpu_names or (
-            (mutex or spec.name in (stack.package, *stack.names)) and says_cpu(spec.build or "")
-        )
-
-    own = tuple(spec for spec in specs if spec.name == stack.package)
-    return Wish(stack, own, next(filter(asks_for_cpu, specs), None))
 
 
 def cuda_spec(spec: Spec) -> Spec | None:

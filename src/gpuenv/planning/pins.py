@@ -5,54 +5,57 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from gpuenv.model.plan import Package, Pin
+from gpuenv.model.plan import Pin, Plan
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import toolkit_packages
-from gpuenv.planning.obstacles import gpus_of
-from gpuenv.planning.parsed_profile import ParsedProfile
-from gpuenv.planning.rules import Fit
+from gpuenv.planning.build import Build
+from gpuenv.planning.builds import installed_toolkit, toolkit_packages
+from gpuenv.planning.judge import Judge
+from gpuenv.planning.releases import library_versions
+from gpuenv.planning.sources.installed import conda_builds
+from gpuenv.planning.sources.records import stack_of
+from gpuenv.planning.wording import gpu_names
 from gpuenv.stacks.definitions import Stack
+from gpuenv.support.specs import Spec
 from gpuenv.support.wording import listed
 
 _CUDA_TOKEN = re.compile(r"cu(?:da)?_?\d+(?:\.\d+)?|cuda|gpu")
 
 
-def gpu_names(fit: Fit) -> str:
-    return listed(gpu.name or f"compute capability {capability}" for gpu, capability in gpus_of(fit.machines))
+def gpu_pins(plan: Plan, judge: Judge, cuda_pins: Sequence[Spec] = ()) -> list[Pin]:
+    """`cuda_pins` are the user's own."""
+    if not judge.capabilities or not judge.driver_cuda:
+        return []
+    builds = [(build, stack_of(build.name)) for build in conda_builds(plan) if build.toolkits]
+    libraries = [(build, stack) for build, stack in builds if stack and stack.role == "library"]
+    pins = [pin for build, stack in builds if not stack or stack.has_cpu_builds for pin in _build_pins(build, judge)]
+    if cuda := installed_toolkit(plan.packages):
+        reason = _toolkit_reason(cuda_pins, judge, cuda)
+        pins += [Pin(f"{name}={cuda}", reason) for name in filter(plan.package, toolkit_packages())]
+    pins += [pin for build, stack in libraries for pin in _library_pin(stack, build, judge)]
+    return list(dict.fromkeys(pins))
 
 
-def gpu_pins(
-    parsed: ParsedProfile, fit: Fit, libraries: Sequence[Stack], packages: Sequence[Package], cuda: Version | None
-) -> Iterator[Pin]:
-    installed = {package.name: package for package in packages}
-    for wish in parsed.frameworks:
-        package = installed[wish.stack.package]
-        if wish.stack.has_cpu_builds and (token := _CUDA_TOKEN.search(package.build)):
-            glob = f"{'*' if token.start() else ''}{token[0]}*"
-            reason = f"a CUDA build with code for {gpu_names(fit)}; without this, conda may take a newer CPU build"
-            yield Pin(f"{package.name}=*={glob}", reason)
-    if cuda:
-        for name in filter(installed.__contains__, toolkit_packages()):
-            yield Pin(f"{name}={cuda}", _toolkit_reason(parsed, fit, cuda))
-    for stack in libraries:
-        for name in filter(installed.__contains__, (stack.package, *stack.names)):
-            yield _library_pin(stack, installed[name], fit)
+def _build_pins(build: Build, judge: Judge) -> Iterator[Pin]:
+    reason = f"a CUDA build for {gpu_names(judge.machines)}; without this, conda may take a newer CPU build"
+    for package in build.packages:
+        if package.name not in toolkit_packages() and (token := _CUDA_TOKEN.search(package.build)):
+            yield Pin(f"{package.name}=*={'*' if token.start() else ''}{token[0]}*", reason)
 
 
-def _toolkit_reason(parsed: ParsedProfile, fit: Fit, cuda: Version) -> str:
-    driver = fit.driver_cuda
-    if asked := [spec.text for spec in parsed.cuda if spec.version]:
-        return f"as asked ({listed(asked)}); it serves {gpu_names(fit)} on a driver for CUDA {driver}"
+def _toolkit_reason(asked: Sequence[Spec], judge: Judge, cuda: Version) -> str:
+    driver, gpus = judge.driver_cuda, gpu_names(judge.machines)
+    if asked:
+        return f"as asked ({listed(spec.text for spec in asked)}); it serves {gpus} on a driver for CUDA {driver}"
     if driver and cuda > driver:
         return f"the nearest toolkit that these builds take; a driver for CUDA {driver} loads its machine code"
-    return f"the newest for these builds that serves {gpu_names(fit)} and is not above the driver's CUDA {driver}"
+    return f"the newest for these builds that serves {gpus} and is not above the driver's CUDA {driver}"
 
 
-def _library_pin(stack: Stack, package: Package, fit: Fit) -> Pin:
-    version = Version(package.version)
-    span = next(span for span in fit.library_versions(stack) if version in span)
-    since = max(filter(None, (span.since, Version(str(version.major)))))
-    before = min(filter(None, (span.before, Version(str(version.major + 1)))))
-    reason = f"the {stack.title} releases of this major version that have code for {gpu_names(fit)}"
-    return Pin(f"{package.name}{Span(f'{since}..{before}').version_spec}", reason)
+def _library_pin(stack: Stack, build: Build, judge: Judge) -> Iterator[Pin]:
+    major = build.version.major
+    for span in (span for span in library_versions(stack, judge) if build.version in span):
+        since = max(filter(None, (span.since, Version(str(major)))))
+        before = min(filter(None, (span.before, Version(str(major + 1)))))
+        reason = f"the {stack.title} releases of this major version that have code for {gpu_names(judge.machines)}"
+        yield Pin(f"{build.name}{Span.of(since, before).version_spec}", reason)

@@ -5,20 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from gpuenv.cuda.code import Reach
 from gpuenv.model.finding import Finding, RefusalError
-from gpuenv.planning.obstacles import gpus_of
 from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.pip_needs import indexes_of, parse_need
-from gpuenv.planning.rules import build_reach, is_newer_than_table
-from gpuenv.planning.wheel_choice import ADAPT
+from gpuenv.planning.sources.tables import is_newer_than_table
+from gpuenv.planning.sources.wheels import release_build
 from gpuenv.planning.wheel_setup import WheelSetup
+from gpuenv.planning.wording import ADAPT, PROVE, warning_of
 from gpuenv.profiles.pip_syntax import missing_paths, option_of
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.stacks.wheels import wheels
 from gpuenv.support.wording import listed
-
-_PROVE = "run `gpuenv check` on that machine before you rely on it."
 
 
 def missing_index(parsed: ParsedProfile) -> RefusalError | None:
@@ -68,11 +65,9 @@ def wheel_warnings(setup: WheelSetup) -> Iterator[Finding]:
         stack, cuda = choice.wish.wheels.stack, choice.release.cuda
         if is_newer_than_table(stack, choice.version):
             message = f"{choice.wish} is newer than gpuenv's tables; it was planned as the newest one known"
-            yield Finding("newer-than-tables", message, _PROVE)
-        for gpu, capability in gpus_of(setup.fit.machines):
-            if build_reach(stack, choice.version, cuda, capability) == Reach.JIT:
-                message = f"{choice.wish} reaches {gpu} only through PTX: its first start can take many minutes"
-                yield Finding("jit-only", message, _PROVE)
+            yield Finding("newer-than-tables", message, PROVE)
+        doubts = setup.judge.doubts(release_build(choice.wish.wheels, choice.release, choice.version))
+        yield from (warning_of(doubt, str(choice.wish)) for doubt in doubts)
         for spec in () if setup.parsed.named_toolkits else setup.parsed.open_cuda_parts:
             yield Finding(
                 "cuda-version-mismatch",

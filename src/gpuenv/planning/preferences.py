@@ -8,9 +8,8 @@ from dataclasses import replace
 
 from gpuenv.model.finding import Finding, InputError, RefusalError
 from gpuenv.model.plan import Pin, Plan
-from gpuenv.model.profile import Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.parsed_profile import ParsedProfile, parse_entries
+from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import Preference
 from gpuenv.support.specs import parse_spec
@@ -21,7 +20,7 @@ def with_preferences(parsed: ParsedProfile, platform: str, solve: Callable[[Pars
     preferences = [preference for preference in offered if selects(preference.platform, platform)]
     if not preferences:
         return solve(parsed)
-    plan = _first_plan(parsed, platform, preferences, solve)
+    plan = _first_plan(parsed, preferences, solve)
     met = [preference for preference in preferences if _holds(plan, preference)]
     missed = [_warning(plan, each) for each in preferences if each not in met and each.otherwise]
     pins = (Pin(preference.spec, preference.reason) for preference in met)
@@ -29,28 +28,15 @@ def with_preferences(parsed: ParsedProfile, platform: str, solve: Callable[[Pars
 
 
 def _first_plan(
-    parsed: ParsedProfile, platform: str, preferences: Sequence[Preference], solve: Callable[[ParsedProfile], Plan]
+    parsed: ParsedProfile, preferences: Sequence[Preference], solve: Callable[[ParsedProfile], Plan]
 ) -> Plan:
-    """They are given up in their order."""
-    own = parsed.profile.dependencies
+    """They are given up in their order. The plan keeps the profile as it was, so that an update tries again."""
     for start in range(len(preferences)):
         with suppress(RefusalError, InputError):
-            return solve(
-                _asking_for(parsed, platform, [*own, *(Requirement(each.spec) for each in preferences[start:])])
-            )
-    return solve(_asking_for(parsed, platform, [entry for entry in own if not _is_replaceable(entry, preferences)]))
-
-
-def _asking_for(parsed: ParsedProfile, platform: str, entries: Sequence[Requirement]) -> ParsedProfile:
-    """The plan keeps the profile as it was, so that an update tries again."""
-    changed = parse_entries(replace(parsed.profile, dependencies=tuple(entries)), platform)
-    return replace(changed, profile=parsed.profile)
-
-
-def _is_replaceable(entry: Requirement, preferences: Sequence[Preference]) -> bool:
-    """A version that was asked for is never given up."""
-    spec = parse_spec(entry)
-    return not spec.floor and any(each.replaceable and each.package == spec.name for each in preferences)
+            return solve(parsed.with_specs([parse_spec(each.spec) for each in preferences[start:]]))
+    replaceable = {each.package for each in preferences if each.replaceable}
+    # A version that was asked for is never given up.
+    return solve(replace(parsed, specs=tuple(s for s in parsed.specs if s.floor or s.name not in replaceable)))
 
 
 def _holds(plan: Plan, preference: Preference) -> bool:

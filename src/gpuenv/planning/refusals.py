@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
-from gpuenv.cuda.code import Reach
-from gpuenv.engine.engine import Conflict, Engine, SolverInput
+from gpuenv.engine.engine import Conflict
 from gpuenv.model.finding import GpuenvError, InputError, RefusalError
-from gpuenv.model.plan import Package
-from gpuenv.model.version import Version
-from gpuenv.planning.builds import cuda_in_build_string, installed_toolkit, is_cuda_build, toolkits_of
-from gpuenv.planning.obstacles import Obstacle, describe_gpus, fix_of, gpus_of, toolkit_obstacle
+from gpuenv.planning.build import Build
+from gpuenv.planning.judge import Kind, Obstacle, nearest
 from gpuenv.planning.parsed_profile import ParsedProfile, Wish
-from gpuenv.planning.rules import build_reach, kernels_of, known_toolkits
+from gpuenv.planning.releases import library_spec
 from gpuenv.planning.search import Search
+from gpuenv.planning.sources.channels import ChannelBuilds
+from gpuenv.planning.sources.records import system_build
+from gpuenv.planning.wording import describe_gpus, fix_of, refusal_of
 from gpuenv.profiles.selectors import selects
-from gpuenv.stacks.definitions import Stack, stacks
+from gpuenv.stacks.definitions import stacks
 from gpuenv.stacks.folders import stack_files
-from gpuenv.support.specs import Spec, version_order
+from gpuenv.support.specs import Spec
 from gpuenv.support.wording import did_you_mean, listed
 
 _OTHER_CHANNEL = "add a channel that has one (-c)"
@@ -28,32 +29,31 @@ _SPECS_TRIED_WITHOUT = 12
 
 
 def refusal(search: Search) -> GpuenvError:
-    for wish in search.parsed.frameworks:
-        if not search.field[wish.stack.name]:
+    for wish in search.parsed.searched:
+        if not search.candidates[wish.stack.name]:
             return _no_fitting_build(search, wish)
     return (
-        missing_package(search.engine, search.problem, search.parsed)
+        missing_package(search.offered, search.parsed)
+        or _no_shared_toolkit(search)
         or _blocking_library(search)
         or _blocking_spec(search)
     )
 
 
-def _where(problem: SolverInput) -> str:
-    return listed(problem.channels, "or")
-
-
-def missing_package(engine: Engine, problem: SolverInput, parsed: ParsedProfile) -> GpuenvError | None:
+def missing_package(offered: ChannelBuilds, parsed: ParsedProfile) -> GpuenvError | None:
+    engine, channels, platform = offered.engine, offered.problem.channels, offered.problem.platform
     for spec in parsed.specs:
-        if engine.search(problem.channels, problem.platform, spec.text):
+        if engine.search(channels, platform, spec.text):
             continue
-        message = f"{_where(problem)} has no {spec} for {problem.platform}"
-        if found := engine.search(problem.channels, problem.platform, spec.name):
-            fix = f"its newest versions there are {_newest_versions(found)}; `gpuenv adapt FILE` picks the closest"
+        message = f"{offered} has no {spec} for {platform}"
+        if found := engine.search(channels, platform, spec.name):
+            versions = _newest_versions(map(system_build, found))
+            fix = f"its newest versions there are {versions}; `gpuenv adapt FILE` picks the closest"
             return RefusalError("package-not-found", message, fix_of(fix, _from_archive(spec.name)))
         if spec in parsed.cuda or any(spec.name in stack.conda_names for stack in stacks().values()):
             fix = fix_of(_OTHER_CHANNEL, "let `gpuenv adapt FILE` translate it", _from_archive(spec.name))
             return RefusalError("package-not-found", message, fix)
-        guess = did_you_mean(spec.name, engine.names(problem.channels, problem.platform))
+        guess = did_you_mean(spec.name, engine.names(channels, platform))
         return InputError("package-not-found", message, f"{guess}If it is in another channel, add that with -c.")
     return None
 
@@ -70,99 +70,88 @@ def unsatisfiable(conflict: Conflict | None, headline: str, fix: str) -> Refusal
     return RefusalError("unsatisfiable", headline, fix, tuple(dict.fromkeys(facts or lines))[:_LINES_OF_SOLVER])
 
 
-def _newest_versions(packages: list[Package], joint: str = "and") -> str:
-    versions = sorted({package.version for package in packages}, key=version_order)  # type: ignore[arg-type]
-    return listed(versions[-4:], joint)
+def _newest_versions(builds: Iterable[Build], joint: str = "and") -> str:
+    return listed(sorted({build.version for build in builds})[-4:], joint)
 
 
 def _no_fitting_build(search: Search, wish: Wish) -> GpuenvError:
-    stack, problem = wish.stack, search.problem
-    asked = listed(spec for spec in wish.specs if spec.version or spec.build) or stack.title
-    builds = [package for package in search.offered(wish) if is_cuda_build(stack, package)]
-    if not builds:
-        others = [p for p in search.offered(Wish(stack)) if is_cuda_build(stack, p)]
-        what = f"CUDA build of {asked}" if stack.has_cpu_builds else asked
-        gap = next((gap for gap in stack.gaps if selects(gap.platform, problem.platform)), None)
-        return RefusalError(
-            "cpu-build" if search.offered(wish) else "package-not-found",
-            f"{_where(problem)} has no {what} for {problem.platform}" + (f"\n{gap.reason}" if gap else ""),
-            gap.fix
-            if gap
-            else fix_of(f"ask for {_newest_versions(others, 'or')}" if others else "", _OTHER_CHANNEL, stack.from_pypi),
-        )
-    judged = [(package, *_obstacle(search, stack, package)) for package in builds]
-    # Where only the driver blocks, the build that asks least of it is the nearest.
-    blocked = [judgement for judgement in judged if judgement[2].cause == "driver-too-old"]
-    least = min((toolkit.major for _, toolkit, _ in blocked), default=None)
-    nearest = [judgement for judgement in blocked if judgement[1].major == least] or judged
-    package, toolkit, obstacle = max(nearest, key=lambda j: (version_order(j[0].version), j[1]))
-    which = "The nearest build" if blocked else "The newest build"
-    return RefusalError(
-        obstacle.cause,
-        f"no build of {asked} in {_where(problem)} runs on {describe_gpus(search.fit.machines)}\n"
-        f"{obstacle.fact} {which}, {package.version}, is for CUDA {toolkit}.",
-        fix_of("add a channel with a build that fits (-c)", stack.from_pypi, obstacle.remedy),
+    if not (builds := [build for build in search.builds_for(wish) if not build.cpu]):
+        return _no_cuda_build(search, wish)
+    pinned_out = listed(search.parsed.cuda_pins)
+    found = [
+        next(iter(search.judge.obstacles(build)), None)
+        or Obstacle(Kind.OTHER_CUDA, build, search.judge.machines[0], detail=pinned_out)
+        for build in builds
+    ]
+    obstacle = nearest(found)
+    build, where = obstacle.build, describe_gpus(search.judge.machines)
+    cuda = build.built_for or obstacle.cuda or build.cuda
+    return refusal_of(
+        obstacle,
+        f"no build of {wish} in {search.offered} runs on {where}",
+        "add a channel with a build that fits (-c)",
+        detail=f"The nearest build, {build.version}, is for CUDA {cuda}.",
     )
 
 
-def _obstacle(search: Search, stack: Stack, package: Package) -> tuple[Version, Obstacle]:
-    built_for = cuda_in_build_string(package.build)
-    toolkits = toolkits_of(stack, package, known_toolkits(also=filter(None, [built_for]))) or known_toolkits()
-    too_new = toolkits[0] > search.fit.toolkits()[-1]
-    toolkit = built_for or (toolkits[0] if too_new else toolkits[-1])
-    if obstacle := toolkit_obstacle(search.fit, toolkit):
-        return toolkit, obstacle
-    version = Version(package.version)
-    for gpu, capability in gpus_of(search.fit.machines):
-        found, row = build_reach(stack, version, toolkit, capability), kernels_of(stack, version, toolkit)
-        if row and found != Reach.NATIVE:
-            fact = f"It has no machine code for {gpu}, only for sm_{', '.join(row.sass.split())}."
-            remedy = "pass --allow-jit to try its PTX" if found == Reach.JIT else ""
-            return toolkit, Obstacle("gpu-arch-unsupported", fact, remedy)
-    pins = listed(spec for spec in search.parsed.cuda if spec.version)
-    return toolkit, Obstacle("unsatisfiable", f"None goes with {pins}.", "remove that pin")
+def _no_cuda_build(search: Search, wish: Wish) -> RefusalError:
+    stack, platform = wish.stack, search.judge.platform
+    others = [build for build in search.offered.builds(stack.package) if not build.cpu]
+    gap = next((gap for gap in stack.gaps if selects(gap.platform, platform)), None)
+    what = f"CUDA build of {wish}" if stack.has_cpu_builds else wish
+    return RefusalError(
+        "cpu-build" if search.builds_for(wish) else "package-not-found",
+        f"{search.offered} has no {what} for {platform}" + (f"\n{gap.reason}" if gap else ""),
+        gap.fix if gap else fix_of(f"ask for {_newest_versions(others, 'or')}" if others else "", _OTHER_CHANNEL),
+    )
+
+
+def _no_shared_toolkit(search: Search) -> RefusalError | None:
+    usable = {
+        w.stack.title: {t for b in search.candidates[w.stack.name] for t in b.toolkits} for w in search.parsed.searched
+    }
+    if len(usable) < 2 or set.intersection(*usable.values()):
+        return None
+    facts = [f"{title} fits with CUDA {min(found)} to {max(found)}." for title, found in usable.items()]
+    message = f"{listed(usable)} share no CUDA that runs on {describe_gpus(search.judge.machines)}"
+    return RefusalError(
+        "unsatisfiable", "\n".join([message, *facts]), "loosen their pins, or make an environment for each."
+    )
 
 
 def _blocking_library(search: Search) -> RefusalError | None:
-    for stack in search.libraries():
-        unbound = Search(search.engine, search.problem, search.parsed, search.fit, unbound=stack.name)
-        found = next((p for p in unbound.run() or () if p.name in (stack.package, *stack.names)), None)
-        if found:
-            gpus, fitting = describe_gpus(search.fit.machines), search.fit.library_spec(stack)
+    for stack in search.libraries:
+        unbound = Search(search.offered, search.parsed, search.judge, unbound=stack.name)
+        if found := next((p for p in unbound.run() or () if p.name in (stack.package, *stack.names)), None):
+            gpus, fitting = describe_gpus(search.judge.machines), library_spec(stack, search.judge)
             takes = f"That takes {stack.package} {fitting}." if fitting != "<0" else "No version serves it."
             return RefusalError(
                 "gpu-arch-unsupported",
-                f"no {stack.title} in {_where(search.problem)} fits both the request and {gpus}\n"
+                f"no {stack.title} in {search.offered} fits both the request and {gpus}\n"
                 f"{takes} The request needs one like {found.version}.",
-                fix_of(
-                    "ask for older or newer packages",
-                    _from_archive(stack.name),
-                    stack.instead,
-                ),
+                fix_of("ask for older or newer packages", _from_archive(stack.name), stack.instead),
             )
     return None
 
 
 def _blocking_spec(search: Search) -> RefusalError:
-    parsed = search.parsed
+    parsed, gpus = search.parsed, describe_gpus(search.judge.machines)
     titles = listed(wish.stack.title for wish in parsed.gpu_wishes) or "CUDA"
-    gpus = describe_gpus(search.fit.machines)
 
-    def solves_without(spec: Spec) -> bool:
-        others = replace(parsed, specs=tuple(other for other in parsed.specs if other != spec))
-        trial = Search(search.engine, search.problem, others, search.fit)
-        return trial.solvable(trial.field)
-
-    frameworks = {wish.stack.package for wish in parsed.frameworks}
-    suspects = sorted((s for s in parsed.specs if s.name not in frameworks), key=lambda s: s.version is None)
-    if culprit := next(filter(solves_without, suspects[:_SPECS_TRIED_WITHOUT]), None):
-        headline = f"{culprit} goes with no {titles} build in {_where(search.problem)} that runs on {gpus}"
-        return unsatisfiable(search.conflict, headline, f"loosen or remove {culprit.text}, or run `gpuenv adapt FILE`.")
-    # Some channels' builds name their CUDA only in what they depend on.
-    toolkit = installed_toolkit(search.without_toolkit_rules())
-    if toolkit and (obstacle := toolkit_obstacle(search.fit, toolkit)):
-        message = f"no {titles} build in {_where(search.problem)} runs on {gpus}"
-        fix = fix_of("add a channel with a build that fits (-c)", obstacle.remedy)
-        return RefusalError(obstacle.cause, f"{message}\n{obstacle.fact} The newest takes CUDA {toolkit}.", fix)
-    headline = f"the {titles} builds that could run on {gpus} cannot be installed from {_where(search.problem)}"
+    searched = {wish.stack.package for wish in parsed.searched}
+    suspects = sorted((s for s in parsed.specs if s.name not in searched), key=lambda s: s.version is None)
+    for spec in suspects[:_SPECS_TRIED_WITHOUT]:
+        trial = Search(search.offered, replace(parsed, specs=tuple(s for s in parsed.specs if s != spec)), search.judge)
+        if trial.solvable(trial.candidates):
+            headline = f"{spec} goes with no {titles} build in {search.offered} that runs on {gpus}"
+            fix = f"loosen or remove {spec.text}, or run `gpuenv adapt FILE`."
+            if taken := _taken_instead(trial, spec):
+                return RefusalError("unsatisfiable", f"{headline}\nWithout it, the plan has {taken}.", fix)
+            return unsatisfiable(search.conflict, headline, fix)
+    headline = f"the {titles} builds that could run on {gpus} cannot be installed from {search.offered}"
     return unsatisfiable(search.conflict, headline, "loosen the pins, or add a channel that has what is missing (-c).")
+
+
+def _taken_instead(without: Search, spec: Spec) -> str | None:
+    """Which says more than the solver's account of one of many failed tries."""
+    return next((f"{p.name} {p.version}" for p in without.run() or () if p.name == spec.name), None)

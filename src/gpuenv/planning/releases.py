@@ -1,20 +1,34 @@
-"""Which of a framework's releases fit, told from the tables alone."""
+"""Which of a stack's releases fit, told from its table alone."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gpuenv.cuda.toolkits import FIRST_MINOR_COMPATIBLE
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
+from gpuenv.planning.judge import Judge
 from gpuenv.planning.parsed_profile import Wish
-from gpuenv.planning.rules import Fit
-from gpuenv.profiles.selectors import selects
+from gpuenv.planning.sources.tables import table_build, toolkits_beside
+from gpuenv.stacks.definitions import Stack
 
 
-def fitting_releases(wish: Wish, fit: Fit, toolkits: Sequence[Version]) -> list[Span]:
+def fitting_releases(wish: Wish, judge: Judge, toolkits: Sequence[Version | None]) -> list[Span]:
     """The runs of wanted releases that could have a fitting build for one of the toolkits, oldest first."""
-    return [span for span in _runs(wish) if any(_fits(wish, span.since, fit, toolkit) for toolkit in toolkits)]
+    return [span for span in _runs(wish) if any(_fits(wish, span.since, judge, toolkit) for toolkit in toolkits)]
+
+
+def library_versions(stack: Stack, judge: Judge) -> list[Span]:
+    """The unbroken runs of versions that serve every GPU, oldest first."""
+    spans: list[Span] = []
+    for run in fitting_releases(Wish(stack), judge, [None]):
+        since = spans.pop().since if spans and spans[-1].before == run.since else run.since
+        spans.append(Span.of(since, run.before))
+    return spans
+
+
+def library_spec(stack: Stack, judge: Judge) -> str:
+    """A version spec; it matches nothing where no version serves."""
+    return "|".join(span.version_spec for span in library_versions(stack, judge)) or "<0"
 
 
 def _runs(wish: Wish) -> list[Span]:
@@ -25,14 +39,13 @@ def _runs(wish: Wish) -> list[Span]:
     spans = [row.versions for rows in (stack.kernels, stack.ceilings, stack.gaps, stack.additions) for row in rows]
     ends = {end for span in spans for end in (span.since, span.before) if end}
     cuts = sorted(end for end in ends if (not lowest or end > lowest) and (not ceiling or end <= ceiling))
-    starts, stops = [lowest, *cuts], [*cuts, None]
-    return [Span(f"{start or ''}..{stop or ''}") for start, stop in zip(starts, stops, strict=True)]
+    return list(map(Span.of, [lowest, *cuts], [*cuts, None]))
 
 
-def _fits(wish: Wish, since: Version | None, fit: Fit, toolkit: Version) -> bool:
+def _fits(wish: Wish, since: Version | None, judge: Judge, toolkit: Version | None) -> bool:
     stack, version = wish.stack, since or Version("0")
-    if any(version in gap.versions and selects(gap.platform, fit.machines[0].platform) for gap in stack.gaps):
-        return False
+    if toolkit is None:
+        return not judge.obstacles(table_build(stack, version))
     built_for = wish.built_for or min(toolkit, stack.newest_cuda(version) or toolkit)
-    later_minor = FIRST_MINOR_COMPATIBLE <= toolkit.major == built_for.major and built_for < toolkit
-    return (built_for == toolkit or later_minor) and fit.takes_build(stack, version, built_for)
+    build = table_build(stack, version, [toolkit], built_for)
+    return toolkit in toolkits_beside(built_for, [toolkit]) and bool(judge.toolkits_for(build))

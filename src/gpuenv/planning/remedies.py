@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gpuenv.cuda.toolkits import LAST_ON_MACOS
-from gpuenv.model.finding import RefusalError
+from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.version import Version
-from gpuenv.planning.obstacles import describe_gpus, fix_of
+from gpuenv.planning.judge import Judge
 from gpuenv.planning.parsed_profile import ParsedProfile
-from gpuenv.planning.rules import Fit, Leniency
+from gpuenv.planning.precheck import OTHER_PLATFORM
+from gpuenv.planning.releases import library_versions
+from gpuenv.planning.wording import describe_gpus, fix_of
 from gpuenv.stacks.definitions import stacks
 
 _OLDEST_PACKAGED = Version("9.2")
@@ -18,13 +20,13 @@ _MACOS = f"On macOS, CUDA ended at {LAST_ON_MACOS}, on 10.13, and conda-forge ha
 
 
 def with_remedies(error: RefusalError, parsed: ParsedProfile, machines: tuple[Machine, ...]) -> RefusalError:
-    found, fit = error.finding, Fit(machines, Leniency.UNCONFIRMED)
-    usable, platform = fit.toolkits(), machines[0].platform
+    found, judge = error.finding, Judge(machines)
+    usable, platform = judge.toolkits(), machines[0].platform
     if platform == "osx-64" and not usable:
         message = f"there is no CUDA on macOS for {describe_gpus(machines)}\n{_MACOS}"
-        return RefusalError("platform-unsupported", message, "plan for a Linux or Windows machine with --platform.")
+        return RefusalError("platform-unsupported", message, OTHER_PLATFORM)
     if usable and (platform == "osx-64" or usable[-1] < _OLDEST_PACKAGED):
-        return _without_packages(error, fit, usable[-1])
+        return _without_packages(error, judge, usable[-1])
     # A framework that has ended gains nothing from another channel, from other versions or from PTX.
     ended = [wish.stack for wish in parsed.frameworks if wish.stack.newest_cuda(None)]
     if ended and found.cause == "gpu-arch-unsupported":
@@ -34,12 +36,18 @@ def with_remedies(error: RefusalError, parsed: ParsedProfile, machines: tuple[Ma
     return error
 
 
-def _without_packages(error: RefusalError, fit: Fit, newest: Version) -> RefusalError:
-    found, on_macos = error.finding, fit.machines[0].platform.startswith("osx")
-    gpus_own_limit = Fit(tuple(Machine(m.platform, gpus=m.gpus) for m in fit.machines)).toolkits()[-1]
+def with_notes(error: RefusalError, findings: Iterable[Finding]) -> RefusalError:
+    found = error.finding
+    notes = [f"Note: {note.message.splitlines()[0]}." for note in findings]
+    return RefusalError(found.cause, "\n".join([found.message, *notes]), found.fix, found.evidence)
+
+
+def _without_packages(error: RefusalError, judge: Judge, newest: Version) -> RefusalError:
+    found, on_macos = error.finding, judge.machines[0].platform.startswith("osx")
+    gpus_own_limit = Judge(tuple(Machine(m.platform, gpus=m.gpus) for m in judge.machines)).toolkits()[-1]
     fact = f"The newest CUDA that runs there is {newest}, and conda-forge has none before {_OLDEST_PACKAGED}."
     install = f"install CUDA {newest} from NVIDIA's archive (`gpuenv doctor --cuda {newest}` judges your compiler)"
-    fix = "; ".join([install, *_libraries(fit, newest)]) + "."
+    fix = "; ".join([install, *_libraries(judge, newest)]) + "."
     if on_macos:
         fact, fix = _MACOS, f"{found.fix} To stay on macOS, {fix}"
     elif gpus_own_limit >= _OLDEST_PACKAGED:
@@ -48,10 +56,10 @@ def _without_packages(error: RefusalError, fit: Fit, newest: Version) -> Refusal
     return RefusalError(cause, f"{found.message}\n{fact}", fix, found.evidence)
 
 
-def _libraries(fit: Fit, cuda: Version) -> Iterator[str]:
+def _libraries(judge: Judge, cuda: Version) -> Iterator[str]:
     for stack in (stack for stack in stacks().values() if stack.always_used):
         command = f"`gpuenv build {stack.name} --archive FILE`"
-        if spans := fit.library_versions(stack):
+        if spans := library_versions(stack, judge):
             bound = f" (a release before {spans[-1].before})" if spans[-1].before else ""
             yield f"package NVIDIA's {stack.title} for CUDA {cuda}{bound} with {command}"
         else:

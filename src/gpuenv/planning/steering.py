@@ -2,13 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from gpuenv.model.finding import RefusalError
-from gpuenv.model.plan import Package
-from gpuenv.planning.pip_needs import PipNeed
+from gpuenv.model.plan import Package, Plan
+from gpuenv.model.profile import Requirement
+from gpuenv.model.version import Version
+from gpuenv.planning.parsed_profile import ParsedProfile
+from gpuenv.planning.pip_needs import PipNeed, needs_of
 from gpuenv.planning.projects import by_project
 from gpuenv.support.wording import listed
+
+
+def with_pip_pins(parsed: ParsedProfile, solve: Callable[[ParsedProfile], Plan]) -> Plan:
+    """Plan again until conda's packages meet the pip lines that name them."""
+    plan = solve(parsed)
+    steering: dict[str, PipNeed] = {}
+    while plan.pypi and (python := plan.package("python")):
+        added = tuple(map(Requirement, plan.pypi[len(plan.profile.pip) :]))
+        needs = (*needs_of(added, plan.platform, Version(python.version)), *parsed.pip, *parsed.pip_constraints)
+        if not (unmet := unmet_pins(needs, plan.packages)):
+            break
+        if unmet.keys() <= steering.keys():
+            raise _clash(unmet.values())
+        steering |= unmet
+        try:
+            plan = solve(replace(parsed, limits=tuple(steering)))
+        except RefusalError:
+            raise _clash(steering.values()) from None
+    return plan
 
 
 def unmet_pins(needs: Iterable[PipNeed], packages: Iterable[Package]) -> dict[str, PipNeed]:
@@ -21,7 +44,7 @@ def unmet_pins(needs: Iterable[PipNeed], packages: Iterable[Package]) -> dict[st
     }
 
 
-def clash(needs: Iterable[PipNeed]) -> RefusalError:
+def _clash(needs: Iterable[PipNeed]) -> RefusalError:
     named = list(dict.fromkeys(map(str, needs)))
     shown = listed(named if len(named) <= 5 else [*named[:4], f"{len(named) - 4} more"])
     return RefusalError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from gpuenv.cuda.architectures import architectures, toolkit_reach
 from gpuenv.cuda.code import Reach
@@ -12,20 +12,20 @@ from gpuenv.model.finding import Finding
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import cuda_in_build_string, is_cuda_build
-from gpuenv.planning.obstacles import gpus_of
-from gpuenv.planning.rules import build_reach, is_newer_than_table, kernels_of, row_reach
-from gpuenv.stacks.definitions import Stack, stacks
+from gpuenv.planning.build import Build
+from gpuenv.planning.builds import toolkit_packages
+from gpuenv.planning.judge import Judge, Leniency, gpus_of
+from gpuenv.planning.sources.installed import conda_builds
+from gpuenv.planning.sources.records import stack_of
+from gpuenv.planning.sources.tables import is_newer_than_table
+from gpuenv.planning.wording import PROVE, warning_of
 
-_PROVE = "run `gpuenv check` on that machine before you rely on it."
 
-
-def plan_warnings(plan: Plan, libraries: Sequence[Stack]) -> Iterator[Finding]:
+def plan_warnings(plan: Plan) -> Iterator[Finding]:
     yield from _variables(plan.profile)
     yield from _base_channel(plan)
-    for stack in stacks().values():
-        if stack.role == "framework" or stack in libraries:
-            yield from _build(plan, stack)
+    for build in conda_builds(plan):
+        yield from _build(build, Judge(plan.machines, Leniency.JIT))
     if plan.cuda:
         yield from _toolkit(plan, plan.cuda)
         yield from _beyond_tables(plan, plan.cuda)
@@ -53,30 +53,17 @@ def _variables(profile: Profile) -> Iterator[Finding]:
         )
 
 
-def _build(plan: Plan, stack: Stack) -> Iterator[Finding]:
-    if not (package := plan.package(stack.package)):
-        return
-    version = Version(package.version)
-    if not is_cuda_build(stack, package):
-        message = f"{package} is a CPU build: it will not use the GPU, and its proof will fail"
-        yield Finding("cpu-build", message, f"ask for plain `{stack.package}`, with no CPU pin, to get a CUDA build.")
-        return
-    if is_newer_than_table(stack, version):
-        message = f"{stack.title} {version} is newer than gpuenv's tables; it was planned by the general rules"
-        yield Finding("newer-than-tables", message, _PROVE)
-    built_for = cuda_in_build_string(package.build) or plan.cuda
-    for gpu, capability in gpus_of(plan.machines):
-        row = kernels_of(stack, version, built_for)
-        if stack.role == "library" and row:
-            found = row_reach(row, capability, trust_doubtful=True)
-            if found != row_reach(row, capability):
-                message = f"it is not confirmed that {stack.title} {version} supports {gpu}"
-                yield Finding("unconfirmed-support", message, _PROVE)
-        else:
-            found = build_reach(stack, version, built_for, capability) if built_for else Reach.NATIVE
-        if found == Reach.JIT:
-            message = f"{stack.title} {version} reaches {gpu} only through PTX: its first start can take many minutes"
-            yield Finding("jit-only", message, _PROVE)
+def _build(build: Build, judge: Judge) -> Iterator[Finding]:
+    stack = stack_of(build.name)
+    subject = f"{stack.title if stack else build.name} {build.version}"
+    if build.cpu:
+        message = f"{build} is a CPU build: it will not use the GPU, and its proof will fail"
+        yield Finding("cpu-build", message, f"ask for plain `{build.name}`, with no CPU pin, to get a CUDA build.")
+    elif build.toolkits and build.name not in toolkit_packages():
+        if stack and is_newer_than_table(stack, build.version):
+            message = f"{subject} is newer than gpuenv's tables; it was planned by the general rules"
+            yield Finding("newer-than-tables", message, PROVE)
+        yield from (warning_of(doubt, subject) for doubt in judge.doubts(build))
 
 
 def _toolkit(plan: Plan, cuda: Version) -> Iterator[Finding]:
@@ -111,4 +98,4 @@ def _beyond_tables(plan: Plan, cuda: Version) -> Iterator[Finding]:
         new.append(f"CUDA {cuda}")
     for what in dict.fromkeys(new):
         message = f"{what} is newer than gpuenv's tables; it was planned by the general rules"
-        yield Finding("newer-than-tables", message, _PROVE)
+        yield Finding("newer-than-tables", message, PROVE)

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gpuenv.cuda.code import Reach
-from gpuenv.cuda.toolkits import can_load
 from gpuenv.model.finding import RefusalError
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.planning.obstacles import Obstacle, describe_gpus, fix_of, gpus_of, toolkit_obstacle
+from gpuenv.planning.judge import Judge, Kind, Obstacle, known_toolkits, nearest
 from gpuenv.planning.parsed_profile import PYTHONS, ParsedProfile
-from gpuenv.planning.rules import Fit, build_reach, kernels_of
+from gpuenv.planning.sources.wheels import release_build
 from gpuenv.planning.wheel_wishes import WheelWish
-from gpuenv.profiles.selectors import selects
+from gpuenv.planning.wording import ADAPT, describe_gpus, fix_of, refusal_of
 from gpuenv.stacks.wheels import Release
 from gpuenv.support.wording import listed
-
-ADAPT = "let `gpuenv adapt FILE` find the closest versions that work"
 
 
 @dataclass(frozen=True)
@@ -36,10 +32,10 @@ class WheelChoice:
         return next(pinned, self.release.versions.since or Version("0"))
 
 
-def choose_wheels(parsed: ParsedProfile, fit: Fit) -> list[WheelChoice]:
+def choose_wheels(parsed: ParsedProfile, judge: Judge) -> list[WheelChoice]:
     """Raises RefusalError where a framework has no wheel that fits."""
     wishes = parsed.gpu_wheels
-    offers = [[row for row in wish.releases() if not obstacle_of(wish, row, parsed, fit)] for wish in wishes]
+    offers = [[row for row in wish.releases() if not obstacle_of(wish, row, parsed, judge)] for wish in wishes]
     # Or the first framework's newest release could take a Python that the second has no wheel for.
     served = [{python for row in rows for python in pythons_of(row, parsed.pythons)} for rows in offers]
     pythons = tuple(python for python in parsed.pythons if all(python in each for each in served)) or parsed.pythons
@@ -47,8 +43,8 @@ def choose_wheels(parsed: ParsedProfile, fit: Fit) -> list[WheelChoice]:
     for wish, fitting in zip(wishes, offers, strict=True):
         usable = [row for row in fitting if pythons_of(row, pythons)]
         if not usable:
-            raise _wrong_python(wish, fitting, parsed) if fitting else _refusal(wish, wish.releases(), parsed, fit)
-        best = max(usable, key=lambda row: (_end(row), preference(row, fit)))
+            raise _wrong_python(wish, fitting, parsed) if fitting else _refusal(wish, wish.releases(), parsed, judge)
+        best = max(usable, key=lambda row: (_end(row), preference(row, judge)))
         pythons = pythons_of(best, pythons)
         choices.append(WheelChoice(wish, best, _run(best, fitting), pythons))
     return choices
@@ -58,9 +54,9 @@ def _end(row: Release) -> Version:
     return row.versions.before or Version("9999")
 
 
-def preference(row: Release, fit: Fit) -> tuple[bool, Version]:
+def preference(row: Release, judge: Judge) -> tuple[bool, Version]:
     """Among one version's builds: the newest toolkit that is not above the driver."""
-    return fit.driver_cuda is None or row.cuda <= fit.driver_cuda, row.cuda
+    return judge.driver_cuda is None or row.cuda <= judge.driver_cuda, row.cuda
 
 
 def pythons_of(row: Release, pythons: Sequence[Version]) -> tuple[Version, ...]:
@@ -75,68 +71,33 @@ def _run(best: Release, fitting: Sequence[Release]) -> Span:
     for row in reversed(fitting):
         if since and row.versions.before == since and (row.project, row.extra) == (best.project, best.extra):
             since = row.versions.since
-    return Span(f"{since or ''}..{best.versions.before or ''}")
+    return Span.of(since, best.versions.before)
 
 
-def toolkits_for(row: Release, parsed: ParsedProfile, fit: Fit) -> list[Version]:
-    """The conda toolkits that could go with a wheel that brings none."""
-    return [t for t in fit.toolkits(parsed.named_toolkits) if row.toolkit and t in row.toolkit and parsed.allows(t)]
-
-
-def obstacle_of(wish: WheelWish, row: Release, parsed: ParsedProfile, fit: Fit) -> Obstacle | None:
-    return next(_obstacles(wish, row, parsed, fit), None)
-
-
-def _obstacles(wish: WheelWish, row: Release, parsed: ParsedProfile, fit: Fit) -> Iterator[Obstacle]:
-    stack, version, platform = wish.wheels.stack, row.versions.since or Version("0"), fit.machines[0].platform
-    if platform.startswith("osx"):
-        yield Obstacle("platform-unsupported", "There are no CUDA wheels for macOS.")
-    for gap in stack.gaps:
-        if selects(gap.platform, platform) and version in gap.versions:
-            yield Obstacle("platform-unsupported", gap.reason, gap.fix.rstrip("."))
-    if not wish.needs and (reason := _not_in_default_index(wish, row, platform)):
-        yield Obstacle("cuda-wheel-index-missing", reason)
-    if obstacle := toolkit_obstacle(fit, row.cuda):
-        yield obstacle
-    if not fit.takes_build(stack, version, row.cuda):
-        yield _missing_code(wish, row, fit)
-    if row.toolkit and not toolkits_for(row, parsed, fit):
-        pins = listed(spec for spec in parsed.cuda if spec.version)
-        yield Obstacle("cuda-version-mismatch", f"It cannot load the libraries of {pins}.", "remove that pin")
-
-
-def _not_in_default_index(wish: WheelWish, row: Release, platform: str) -> str:
-    known = wish.wheels
-    if (known.cpu_on_windows and platform.startswith("win")) or (known.cpu_by_default and not row.extra):
-        return f"Its CUDA builds are only in {known.index.format(tag=f'cu{row.cuda.digits}')}."
-    return ""
-
-
-def _missing_code(wish: WheelWish, row: Release, fit: Fit) -> Obstacle:
-    stack, version = wish.wheels.stack, row.versions.since or Version("0")
-    gpu, found = min(
-        ((gpu, build_reach(stack, version, row.cuda, capability)) for gpu, capability in gpus_of(fit.machines)),
-        key=lambda pair: pair[1],
+def obstacle_of(wish: WheelWish, row: Release, parsed: ParsedProfile, judge: Judge) -> Obstacle | None:
+    """The gravest: one of the machines, or else one of the request."""
+    known, machine = wish.wheels, judge.machines[0]
+    build = release_build(known, row, releases=known_toolkits(judge.machines, parsed.named_toolkits))
+    if found := judge.obstacles(build):
+        return found[0]
+    only_elsewhere = (known.cpu_on_windows and judge.platform.startswith("win")) or (
+        known.cpu_by_default and not row.extra
     )
-    kernels = kernels_of(stack, version, row.cuda)
-    only = f", only for sm_{', '.join(kernels.sass.split())}" if kernels else ""
-    remedy = "pass --allow-jit to try its PTX" if found == Reach.JIT and not fit.accepts(found) else ""
-    return Obstacle("gpu-arch-unsupported", f"It has no machine code for {gpu}{only}.", remedy)
+    if only_elsewhere and not wish.needs:
+        return Obstacle(Kind.OTHER_INDEX, build, machine, detail=known.index.format(tag=build.label))
+    if row.toolkit and not any(map(parsed.allows, judge.toolkits_for(build))):
+        return Obstacle(Kind.OTHER_CUDA, build, machine, detail=listed(parsed.cuda_pins))
+    return None
 
 
-def _refusal(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfile, fit: Fit) -> RefusalError:
+def _refusal(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfile, judge: Judge) -> RefusalError:
     if not rows:
         cuda = f" for CUDA {wish.cuda}" if wish.cuda else ""
         return RefusalError("package-not-found", f"gpuenv knows of no wheel of {wish}{cuda}", fix_of(ADAPT))
-    judged = [(row, obstacle) for row in rows if (obstacle := obstacle_of(wish, row, parsed, fit))]
-    loadable = [pair for pair in judged if all(can_load(machine, pair[0].cuda) for machine in fit.machines)]
-    too_new = [pair for pair in judged if pair[1].cause == "driver-too-old"]
-    row, obstacle = too_new[0] if too_new else (loadable or judged)[-1]
-    which = "Its wheel" if len(rows) == 1 else "The nearest wheel"
-    message = f"{wish} cannot work on {describe_gpus(fit.machines)}\n{which} is for CUDA {row.cuda}. {obstacle.fact}"
-    return RefusalError(
-        obstacle.cause, message, fix_of("" if wish.moved else ADAPT, obstacle.remedy, "drop --pypi" * wish.moved)
-    )
+    obstacle = nearest([found for row in rows if (found := obstacle_of(wish, row, parsed, judge))])
+    detail = f"{'Its wheel' if len(rows) == 1 else 'The nearest wheel'} is for CUDA {obstacle.build.cuda}."
+    headline = f"{wish} cannot work on {describe_gpus(judge.machines)}"
+    return refusal_of(obstacle, headline, "drop --pypi" if wish.moved else ADAPT, detail=detail)
 
 
 def _wrong_python(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfile) -> RefusalError:
@@ -148,8 +109,8 @@ def _wrong_python(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfil
     return RefusalError("unsatisfiable", message, fix_of(f"ask for python={served[-1]}", ADAPT))
 
 
-def could_serve(wish: WheelWish, parsed: ParsedProfile, fit: Fit) -> bool:
+def could_serve(wish: WheelWish, parsed: ParsedProfile, judge: Judge) -> bool:
     try:
-        return bool(choose_wheels(replace(parsed, wheels=(wish,)), fit))
+        return bool(choose_wheels(replace(parsed, wheels=(wish,)), judge))
     except RefusalError:
         return False

@@ -12,11 +12,12 @@ from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.additions import Chosen, added_packages, additions_for
+from gpuenv.planning.judge import Judge
 from gpuenv.planning.parsed_profile import ParsedProfile
-from gpuenv.planning.pins import gpu_names
-from gpuenv.planning.rules import Fit
+from gpuenv.planning.releases import library_versions
 from gpuenv.planning.wheel_choice import WheelChoice
 from gpuenv.planning.wheel_wishes import WheelWish
+from gpuenv.planning.wording import gpu_names
 from gpuenv.stacks.definitions import stacks
 from gpuenv.stacks.wheels import Release, Wheels
 from gpuenv.support.specs import Spec, parse_spec
@@ -42,7 +43,7 @@ def pip_specifier(specs: Sequence[Spec]) -> str:
 @dataclass(frozen=True)
 class WheelSetup:
     parsed: ParsedProfile
-    fit: Fit
+    judge: Judge
     choices: Sequence[WheelChoice]
 
     @property
@@ -52,7 +53,7 @@ class WheelSetup:
 
     @cached_property
     def additions(self) -> Chosen:
-        platform = self.fit.machines[0].platform
+        platform = self.judge.machines[0].platform
         return [
             found
             for choice in self.choices
@@ -79,7 +80,7 @@ class WheelSetup:
 
     def _leaves_cuda_open(self, wish: WheelWish) -> bool:
         parsed = self.parsed
-        unpinned = not any(spec.version for spec in parsed.cuda) and not parsed.frameworks
+        unpinned = not parsed.cuda_pins and not parsed.frameworks
         return unpinned and bool(parsed.open_cuda_parts or (wish.moved and parsed.gpu_wishes))
 
     @cached_property
@@ -97,7 +98,7 @@ class WheelSetup:
         return list(dict.fromkeys(pin for choice in self.choices for pin in self._pip_pins(choice)))
 
     def _pip_pins(self, choice: WheelChoice) -> Iterator[Pin]:
-        wish, release, gpus = choice.wish, choice.release, gpu_names(self.fit)
+        wish, release, gpus = choice.wish, choice.release, gpu_names(self.judge.machines)
         known, own = wish.wheels, wish.own
         if any(need.direct for need in own):
             return
@@ -117,7 +118,7 @@ class WheelSetup:
             if not need.pinned and not need.direct and (paired := release.goes_with.get(need.name)):
                 yield Pin(f"{need.name}<{paired.next_minor}", f"later ones are for a later {known.stack.title}")
         for library, project in known.libraries.items() if release.floats else ():
-            spans = self.fit.library_versions(stacks()[library])
+            spans = library_versions(stacks()[library], self.judge)
             if spans and spans[-1].before:
                 line = f"{project.format(major=release.cuda.major)}<{spans[-1].before}"
                 yield Pin(line, f"later ones have no code for {gpus}")

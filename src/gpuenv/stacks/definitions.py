@@ -113,6 +113,8 @@ class Stack:
     always_used: bool = False
     # Whether a framework is left alone when it is only some package's dependency.
     only_when_asked: bool = False
+    # Whether it compiles PTX at run time, so that the toolkit may not be above the driver.
+    loads_ptx: bool = False
     # The oldest version worth falling back to where nothing is solved, as in an exported file.
     floor: Version | None = None
     # The newest release that the rows were checked against.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import cache
 
 from gpuenv.model.finding import InputError
@@ -14,10 +13,12 @@ from gpuenv.model.version import Version
 
 _NAME = re.compile(r"(?:.*::)?\s*([\w.-]*)")
 _BUILD = re.compile(r"[\w.*+!-]+|\^.*\$")
-_UPPER_BOUND = re.compile(r"(==|<=|<|~=|)(\d+(?:\.\d+)*)(\.\*)?")
+_UPPER_BOUND = re.compile(r"(==|<=|<|~=|)(\d+(?:\.\d+)*)(?:(\.\*)|\.?a0)?")
 _LOWER_BOUND = re.compile(r"(?:^|,)(?:==|>=|>|~=|)(\d+(?:\.\d+)*)")
 _PIP_EXTRA = re.compile(r"(.*?)\[([\w-]+)\]")
 _ANY_LATER = ".99999"
+# py-rattler's parser recurses for each, and overflows the stack at a few thousand.
+MAX_BRACKETS = 50
 
 
 @cache
@@ -85,6 +86,7 @@ def _ceiling(conjunction: str) -> Version | None:
 def version_matches(version_spec: str, version: str) -> bool:
     import rattler
 
+    _require_few_brackets(Requirement(version_spec))
     return bool(rattler.VersionSpec(version_spec).matches(rattler.Version(version)))
 
 
@@ -98,8 +100,15 @@ def version_order(version: str) -> object:
 
 def spec_matches(text: str, package: Package) -> bool:
     """By version and build string."""
-    spec = parse_spec(text)
-    return version_matches(spec.version or "*", package.version) and fnmatchcase(package.build, spec.build or "*")
+    return _matches(text, package.name, package.version, package.build, package.build_number)
+
+
+@cache
+def _matches(text: str, name: str, version: str, build: str, build_number: int) -> bool:
+    from rattler import BuildString, MatchSpec, NamelessMatchSpec, PackageRecord
+
+    spec = NamelessMatchSpec.from_match_spec(MatchSpec(parse_spec(text).text.rpartition("::")[2]))
+    return bool(spec.matches(PackageRecord(name, version, BuildString(build), build_number, "noarch")))
 
 
 def parse_spec(requirement: Requirement | str) -> Spec:
@@ -111,6 +120,7 @@ def parse_spec(requirement: Requirement | str) -> Spec:
 def _parsed(given: Requirement, origin: str | None) -> Spec:
     from rattler import MatchSpec, exceptions
 
+    _require_few_brackets(given)
     text = given.text.strip()
     try:
         parsed = MatchSpec(text)
@@ -121,6 +131,13 @@ def _parsed(given: Requirement, origin: str | None) -> Spec:
     channel = text.rpartition("::")[0] or None
     version = None if parsed.version == "*" else parsed.version
     return Spec(text, parsed.name.normalized, version, parsed.build, channel, origin)
+
+
+def _require_few_brackets(given: Requirement) -> None:
+    if given.text.count("(") > MAX_BRACKETS:
+        where = f"{given.origin}: " if given.origin else ""
+        message = f"{where}the spec {given.text[:30]!r}... has more than {MAX_BRACKETS} brackets"
+        raise InputError("bad-spec", message, "write it as name, name=1.2 or name>=1.2,<2.")
 
 
 def _bad_spec(given: Requirement, problem: str) -> InputError:

@@ -39,3 +39,6 @@ causes:
   literal-variable:
     meaning: A value under `variables` holds `$`, which is kept as text, as conda keeps it.
     fix: Write the value out, or add an activation script under `files`.
+  older-cuda-build:
+    meaning: The newest release of a package has no CUDA build that fits, so the plan has an older release that does.
+    fix: None is needed. To take the newest release on the CPU, ask for it by its version.

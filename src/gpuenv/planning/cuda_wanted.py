@@ -1,0 +1,153 @@
+"""The general rule: what the user asked for gets a CUDA build wherever one fits, and else a CPU build and a notice."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from gpuenv.model.finding import Finding, RefusalError
+from gpuenv.model.plan import Package, Pin, Plan
+from gpuenv.model.version import Version
+from gpuenv.planning.build import Build
+from gpuenv.planning.builds import CUDA_MARK, says_cpu, toolkit_packages
+from gpuenv.planning.judge import Judge
+from gpuenv.planning.parsed_profile import ParsedProfile, Wish
+from gpuenv.planning.sources.channels import ChannelBuilds, one_of
+from gpuenv.planning.sources.records import may_be_part, part_specs, toolkit_specs
+from gpuenv.planning.wording import describe_gpus, fact
+from gpuenv.stacks.definitions import Stack, stacks
+from gpuenv.support.specs import spec_name
+
+Solve = Callable[[ParsedProfile], Plan]
+
+
+def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve) -> Plan:
+    wanted = replace(parsed, general=tuple(_discovered(parsed, offered)))
+    builds = {w.stack.name: offered.builds(w.stack.package, w.texts) for w in wanted.searched if not w.stack.kernels}
+    yielding = [w for w in wanted.searched if w.may_yield and any(build.cpu for build in builds.get(w.stack.name, ()))]
+    try:
+        return _explained(solve(wanted), wanted, offered)
+    except RefusalError as refusal:
+        if not yielding:
+            raise
+        if _is_the_whole_point(yielding, wanted, builds):
+            raise _with_cpu_offer(refusal, yielding) from None
+        try:
+            return _with_some_on_cpu(wanted, yielding, offered, solve)
+        except RefusalError:
+            raise refusal from None
+
+
+def _discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[Wish]:
+    """The packages that no stack knows, and that the channels have CUDA builds of."""
+    known = {"python", "pip", *(spec.name for spec in parsed.cuda)}
+    known.update(name for stack in stacks().values() for name in stack.conda_names)
+    names = list(dict.fromkeys(spec.name for spec in parsed.specs if spec.name not in known))
+    for name, family in _families(names, offered).items():
+        builds, specs = offered.builds(name), tuple(spec for spec in parsed.specs if spec.name == name)
+        on_cuda = [build.version for build in builds if not build.cpu]
+        asks_for_cpu = any(says_cpu(spec.build or "") for spec in parsed.specs if spec.name in family)
+        if on_cuda and not asks_for_cpu and not _finds_cuda_at_run_time(family, max(on_cuda), offered):
+            has_cpu_builds = len(on_cuda) < len(builds)
+            stack = Stack(name, name, name, has_cpu_builds=has_cpu_builds, only_when_asked=True)
+            # Where all builds are for CUDA, as with a toolkit's parts, the toolkit is chosen first.
+            yield Wish(stack, specs, newest_first=has_cpu_builds)
+
+
+def _families(names: Sequence[str], offered: ChannelBuilds) -> dict[str, set[str]]:
+    """Each name with its possible parts, where one of them ever links CUDA. It spares reading most records."""
+    families = {name: {name} for name in names}
+    lines: dict[str, dict[str, bool]] = {}
+    while unread := sorted({name for family in families.values() for name in family} - lines.keys()):
+        lines |= offered.engine.dependencies(offered.problem.channels, offered.problem.platform, unread)
+        parts = {n: {spec_name(t) for t, same in lines[n].items() if may_be_part(n, t, same)} for n in lines}
+        families = {name: family.union(*(parts[each] for each in family)) for name, family in families.items()}
+    linking = {name for name in lines if any(spec_name(text) in toolkit_packages() for text in lines[name])}
+    return {name: family for name, family in families.items() if family & linking}
+
+
+def _finds_cuda_at_run_time(family: set[str], last_linked: Version, offered: ChannelBuilds) -> bool:
+    """Later releases that use a GPU without linking a toolkit are no CPU builds, and no reason to go back."""
+
+    def does(package: Package) -> bool:
+        mentions = "__cuda" in map(spec_name, package.depends) or toolkit_specs(package.constrains)
+        return bool(mentions and not toolkit_specs(package.depends) and not any(part_specs(package)))
+
+    return any(does(p) and Version(p.version) > last_linked for name in family for p in offered.records(name))
+
+
+def _is_the_whole_point(yielding: Sequence[Wish], wanted: ParsedProfile, builds: dict[str, list[Build]]) -> bool:
+    """A stack that is all the GPU work there is would only fail its proof on the CPU."""
+    (wish, *_), is_alone = yielding, len(wanted.searched) == 1 and not wanted.gpu_wheels
+    return is_alone and wish in wanted.frameworks and not all(build.cpu for build in builds[wish.stack.name])
+
+
+def _with_cpu_offer(refusal: RefusalError, yielding: Sequence[Wish]) -> RefusalError:
+    found, specs = refusal.finding, " ".join(f"{wish.stack.package}=*=*cpu*" for wish in yielding)
+    return RefusalError(found.cause, found.message, f"{found.fix} To accept the CPU, add {specs}.", found.evidence)
+
+
+def _with_some_on_cpu(wanted: ParsedProfile, yielding: Sequence[Wish], offered: ChannelBuilds, solve: Solve) -> Plan:
+    """Each in turn gets its CUDA build, where that goes with those that have theirs."""
+
+    def leaving(wishes: Sequence[Wish]) -> ParsedProfile:
+        return wanted.on_cpu(wishes, [limit for wish in wishes for limit in _cpu_limits(wish, offered)])
+
+    on_cpu, reasons = list(yielding), []
+    plan = solve(leaving(on_cpu))
+    for wish in yielding:
+        try:
+            plan = solve(leaving([other for other in on_cpu if other != wish]))
+            on_cpu.remove(wish)
+        except RefusalError as refusal:
+            reasons.append((wish.stack.package, refusal.finding))
+    names = tuple(f"{name}=" for name, _ in reasons)
+    others = (found for found in plan.warnings if not (found.cause == "cpu-build" and found.message.startswith(names)))
+    notices = (_cpu_notice(plan.package(name), reason) for name, reason in reasons)
+    return _explained(replace(plan, warnings=(*others, *notices)), leaving(on_cpu), offered)
+
+
+def _cpu_limits(wish: Wish, offered: ChannelBuilds) -> list[str]:
+    builds = offered.builds(wish.stack.package, wish.texts)
+    names = {package.name for build in builds for package in build.packages}
+    return one_of(build.packages[0] for name in sorted(names) for build in offered.builds(name) if build.cpu)
+
+
+def _cpu_notice(package: Package | None, reason: Finding) -> Finding:
+    why, *more = (line for line in reason.message.splitlines() if not line.startswith("Note:"))
+    return Finding("cpu-build", "\n".join([f"{package} will not use the GPU: {why}", *more]), reason.fix)
+
+
+def _explained(plan: Plan, wanted: ParsedProfile, offered: ChannelBuilds) -> Plan:
+    """With what only the channels' other builds can tell: that there are later releases, and CPU builds to keep out."""
+    notices: list[Finding] = []
+    pins: list[Pin] = []
+    installed = set(plan.packages)
+    for wish in (wish for wish in wanted.searched if wish.newest_first and not wish.stack.kernels):
+        builds = offered.builds(wish.stack.package, wish.texts)
+        if chosen := next((b for b in builds if not b.cpu and installed.issuperset(b.packages)), None):
+            notices += _later_release(chosen, builds, Judge.of(plan.machines, plan.allow_jit))
+            pins += _exact_pins(chosen, offered)
+    return replace(plan, pins=(*plan.pins, *pins), warnings=(*plan.warnings, *notices))
+
+
+def _later_release(chosen: Build, builds: Sequence[Build], judge: Judge) -> Iterator[Finding]:
+    newest = max(build.version for build in builds)
+    if newest <= chosen.version:
+        return
+    blocks = [judge.obstacles(build) for build in builds if build.version == newest and not build.cpu]
+    why = "That has only CPU builds in these channels."
+    if blocks:
+        nearest = min(blocks, key=lambda found: found[0].kind if found else 0)
+        why = f"That cannot run there. {fact(nearest[0])}" if nearest else "That does not go with the other packages."
+    message = f"the CUDA build of {chosen.name} for {describe_gpus(judge.machines)} is {chosen.version}"
+    fix = f"none needed; for the later release, ask for {chosen.name}={newest}."
+    yield Finding("older-cuda-build", f"{message}, and the newest release is {newest}\n{why}", fix)
+
+
+def _exact_pins(chosen: Build, offered: ChannelBuilds) -> Iterator[Pin]:
+    for package in chosen.packages:
+        is_unmarked = toolkit_specs(package.depends) and not re.search(CUDA_MARK, package.build)
+        if is_unmarked and any(build.cpu for build in offered.builds(package.name)):
+            yield Pin(str(package), "a CUDA build, which no pattern tells from the CPU builds")

@@ -1,0 +1,1 @@
+"""Each source turns what it has into Build values, and judges nothing."""
