@@ -37,7 +37,7 @@ def test_cudnn_is_named_when_it_is_what_blocks(forge):
 
 
 def test_the_spec_that_blocks_is_named(own_forge):
-    own_forge.add("oldtool", "1.0", depends=["cudatoolkit 10.2.*"])
+    own_forge.add("oldtool", "1.0", depends=["cudnn 7.*"])
     found = refusal(own_forge, "jax", "oldtool", gpu="A100", driver=580)
     assert found.message.startswith("oldtool goes with no JAX build")
 
@@ -81,7 +81,7 @@ def test_a_build_that_names_its_cuda_only_through_a_dependency_is_refused_for_th
     site.channel.add("cudatoolkit", "10.1.243")
     site.channel.add("tensorflow-base", "2.4.1", "gpu_0", ["cudatoolkit 10.1.*"])
     site.channel.add("tensorflow", "2.4.1", "gpu_py39_0", ["tensorflow-base 2.4.1"])
-    assert "The newest takes CUDA 10.1" in refusal(site.channel, "tf-gpu", gpu="A100", driver=535).message
+    assert "2.4.1, is for CUDA 10.1" in refusal(site.channel, "tf-gpu", gpu="A100", driver=535).message
 
 
 def test_a_framework_that_is_only_a_dependency_never_falls_back_to_the_cpu(forge, tmp_path):

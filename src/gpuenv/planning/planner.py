@@ -7,7 +7,7 @@ from functools import partial
 
 from gpuenv.engine.channels import channel_names
 from gpuenv.engine.engine import Conflict, Engine, SolverInput
-from gpuenv.model.finding import Finding, GpuenvError, RefusalError
+from gpuenv.model.finding import GpuenvError, RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile
@@ -34,9 +34,6 @@ from gpuenv.planning.wheel_setup import WheelSetup
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.stacks.definitions import stacks
 from gpuenv.support.specs import spec_name
-
-# Refusals that come from the channels, which are then read already.
-_FROM_CHANNELS = ("unsatisfiable", "package-not-found", "cpu-build")
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ def make_plan(profile: Profile, machines: tuple[Machine, ...], engine: Engine, o
     except RefusalError as error:
         found = with_notes(error, tuple(file_warnings(asked))).finding
         may_move = asked is not moved and options.explain and not options.constraints
-        offer = "take its makers' wheels (--pypi), or " if may_move and planner.would_work(moved, found) else ""
+        offer = "take its makers' wheels (--pypi), or " if may_move and planner.would_work(moved, asked) else ""
         raise RefusalError(found.cause, found.message, offer + found.fix, found.evidence) from None
 
 
@@ -98,10 +95,10 @@ class _Planner:
         unknown = () if plan.cuda or parsed.wishes or parsed.wheels else unknown_stack(parsed)
         return replace(plan, warnings=(*plan.warnings, *file_warnings(parsed), *unknown))
 
-    def would_work(self, moved: ParsedProfile, instead_of: Finding) -> bool:
+    def would_work(self, moved: ParsedProfile, instead_of: ParsedProfile) -> bool:
         """A refusal that the tables gave stays quick: then they answer this too."""
-        if instead_of.cause not in _FROM_CHANNELS:
-            return is_possible(moved, Judge.of(self.machines, self.options.allow_jit))
+        if not is_possible(instead_of, judge := Judge.of(self.machines, self.options.allow_jit)):
+            return is_possible(moved, judge)
         try:
             return bool(replace(self, options=replace(self.options, explain=False)).whole(moved))
         except GpuenvError:

@@ -77,13 +77,7 @@ def _newest_versions(builds: Iterable[Build], joint: str = "and") -> str:
 def _no_fitting_build(search: Search, wish: Wish) -> GpuenvError:
     if not (builds := [build for build in search.builds_for(wish) if not build.cpu]):
         return _no_cuda_build(search, wish)
-    pinned_out = listed(search.parsed.cuda_pins)
-    found = [
-        next(iter(search.judge.obstacles(build)), None)
-        or Obstacle(Kind.OTHER_CUDA, build, search.judge.machines[0], detail=pinned_out)
-        for build in builds
-    ]
-    obstacle = nearest(found)
+    obstacle = nearest([_gravest(search, build) for build in builds])
     build, where = obstacle.build, describe_gpus(search.judge.machines)
     cuda = build.built_for or obstacle.cuda or build.cuda
     return refusal_of(
@@ -92,6 +86,13 @@ def _no_fitting_build(search: Search, wish: Wish) -> GpuenvError:
         "add a channel with a build that fits (-c)",
         detail=f"The nearest build, {build.version}, is for CUDA {cuda}.",
     )
+
+
+def _gravest(search: Search, build: Build) -> Obstacle:
+    """With the toolkits that the profile's pins leave it, if they leave any."""
+    allowed = replace(build, toolkits=tuple(filter(search.parsed.allows, build.toolkits)) or build.toolkits)
+    pinned_out = Obstacle(Kind.OTHER_CUDA, build, search.judge.machines[0], detail=listed(search.parsed.cuda_pins))
+    return next(iter(search.judge.obstacles(allowed)), pinned_out)
 
 
 def _no_cuda_build(search: Search, wish: Wish) -> RefusalError:
