@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import VERSION_PATTERN
 
 from gpuenv.engine.engine import Engine
-from gpuenv.engine.pypi_building import install_patiently
+from gpuenv.engine.pypi_building import UvSettings, failed_build, install_patiently
 from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Plan
 from gpuenv.model.pypi_file import WHOLE_SET
@@ -56,6 +56,18 @@ class Site:
     # Runs an installer, which is given a prefix and its site-packages to write to in place of the real ones.
     through_staging: Callable[[Callable[[Path, Path], Outcome]], Outcome]
     in_place: Callable[[], AbstractContextManager[None]]
+    # Stands for the GPUs and the CUDA that source packages are compiled for.
+    built_for: str
+
+    def attempt(
+        self, engine: Engine, command: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None
+    ) -> Outcome:
+        """Source packages are built with the environment's compilers and programs, as under conda."""
+        launch, variables = self.activated(list(map(str, command))) if self.activated else (command, {})
+        # pip keeps what it has built, and knows nothing of GPUs.
+        own = {"PIP_CACHE_DIR": str(cache_folder() / "pip" / self.built_for)}
+        own |= {"PIP_NO_INDEX": "1"} if engine.offline else {}
+        return engine.attempt(launch, {**dict(variables.items() - os.environ.items()), **own, **env}, cwd)
 
 
 def uv(engine: Engine, arguments: Sequence[str | Path], doing: str, cwd: Path | None = None) -> str:
@@ -77,6 +89,8 @@ def uv_command(engine: Engine, arguments: Sequence[str | Path]) -> tuple[list[st
 
 def _succeeded(outcome: Outcome, doing: str) -> str:
     if outcome.code != 0:
+        if failure := failed_build(outcome):
+            raise failure
         fix = "correct the `pip:` entry. conda's packages are never replaced: pin a version that must differ in conda."
         raise GpuenvError("pypi-failed", f"{doing} failed", fix, outcome.tail)
     return outcome.stdout
@@ -96,24 +110,21 @@ def install_requirements(
     """Install `plan.pypi`. What is there and fits stays, unless `again` or it is named in `upgrade`."""
     activated = site.activated
     folder = plan.profile.folder if plan.profile.folder and plan.profile.folder.is_dir() else None
-    lines, locked = [_anchored(line, folder) for line in plan.pypi], plan.pypi[:1] == (WHOLE_SET,)
+    lines, locked = [anchored(line, folder) for line in plan.pypi], plan.pypi[:1] == (WHOLE_SET,)
     kept = [] if locked else _pins(site.from_conda)
     doing = "installing the PyPI packages"
 
     def attempt(command: Sequence[str | Path], env: Mapping[str, str]) -> Outcome:
-        """Source packages are built with the environment's compilers and programs, as under conda."""
-        launch, variables = activated(list(map(str, command))) if activated else (command, {})
-        return engine.attempt(launch, {**dict(variables.items() - os.environ.items()), **env}, folder)
+        return site.attempt(engine, command, env, folder)
 
     with tempfile.TemporaryDirectory() as scratch:
         common: list[str | Path] = ["install", *_sources(wheelhouse), *(["--no-deps"] if locked else [])]
         common += ["-c", listing(scratch, "conda-packages", kept)] if kept else []
         if activated and (site.version < OLDEST_PYTHON_FOR_UV or any(map(_ONLY_PIP_TAKES.search, lines))):
-            offline = {"PIP_NO_INDEX": "1"} if engine.offline else {}
             wanted = listing(scratch, "requirements", lines)
             common += [*["--upgrade"] * bool(upgrade), *["--force-reinstall"] * again]
             with site.in_place():
-                _succeeded(attempt([site.python, "-s", "-m", "pip", *common, "-r", wanted], offline), doing)
+                _succeeded(attempt([site.python, "-s", "-m", "pip", *common, "-r", wanted], {}), doing)
             return
         common += [*(f"--upgrade-package={name}" for name in upgrade), *["--reinstall"] * again]
         if misnumbered := _misnumbered(kept, lines):
@@ -128,7 +139,10 @@ def install_requirements(
 
             return site.through_staging(into)
 
-        _succeeded(install_patiently(run, scratch, kept, engine.offline), doing)
+        # A project's indexes are among the lines, unless they were overridden.
+        own = folder / "uv.toml" if folder and not plan.profile.project else None
+        settings = UvSettings(scratch, cache_folder() / "uv", site.built_for, own)
+        _succeeded(install_patiently(run, settings, kept, engine.offline), doing)
 
 
 def _misnumbered(installed: Sequence[str], lines: Sequence[str]) -> list[str]:
@@ -152,7 +166,7 @@ def as_pip(lines: Sequence[str]) -> list[str]:
     return ["--index-strategy=unsafe-best-match", *hosts, *(["--prerelease=allow"] if "--pre" in lines else [])]
 
 
-def _anchored(line: str, folder: Path | None) -> str:
+def anchored(line: str, folder: Path | None) -> str:
     """These options' paths start at the requirements file, which is in a scratch folder."""
     option, _, value = line.partition("  #")[0].partition(" ")
     if folder and option in ("-c", "-f") and os.path.exists(folder / value):

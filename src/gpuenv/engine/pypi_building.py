@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import json
+import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
+from gpuenv.model.finding import GpuenvError
 from gpuenv.support.files import listing
 from gpuenv.support.process import Outcome
+from gpuenv.support.text import read_text
 
 Run = Callable[[Sequence[str | Path]], Outcome]
 
 _FAILED = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)")
+_FAILED_UNDER_PIP = re.compile(r"Failed (?:building (?:wheel|editable) for|to build) ([\w.-]+)")
 _DEMANDING = re.compile(r"(?:Because|because|and) ([\w.-]+==\S+)\s+(?:depends\s+on|requires\s+Python)")
 _UNDECLARED = re.compile(r"No module named '(?!pkg_resources|distutils|imp')")
 _GENERATED_C = re.compile(r"longintrepr\.h|__[pP]yx_")
@@ -37,11 +43,58 @@ class _Way(Enum):
     IN_ENVIRONMENT = auto()
 
 
+class BuildError(GpuenvError):
+    """A source package did not build. `outcome` holds all that the build wrote."""
+
+    def __init__(self, name: str, outcome: Outcome) -> None:
+        fix = "mend what the log names, or pin a release of it that has a wheel."
+        super().__init__("pypi-failed", f"building {name} failed", fix, outcome.tail)
+        self.name, self.outcome = name, outcome
+
+
+def failed_build(outcome: Outcome) -> BuildError | None:
+    found = _FAILED.search(outcome.stderr) or _FAILED_UNDER_PIP.search(outcome.stdout + outcome.stderr)
+    return BuildError(found[1], outcome) if found else None
+
+
+@dataclass(frozen=True)
+class UvSettings:
+    """What uv takes only from a file, which is written to `scratch`."""
+
+    scratch: str
+    cache: Path
+    # Stands for the GPUs and the CUDA that source packages are compiled for.
+    built_for: str
+    # The user's uv.toml, which this file takes the place of.
+    own: Path | None
+
+    def options(self, tables: Iterable[str]) -> list[str | Path]:
+        """uv's key for a wheel that it has built leaves out the GPUs, but holds the variables set here for it.
+
+        Those go by name. What is not in the cache yet is built anew, and so needs none.
+        """
+        keyed = (f'"{name}" = {{ GPUENV_BUILT_FOR = "{self.built_for}" }}\n' for name in sorted(_built(self.cache)))
+        own = read_text(self.own, 1) if self.own and self.own.is_file() else ""
+        text = "".join([own, "\n", *tables, "[extra-build-variables]\n", *keyed])
+        Path(self.scratch, "uv.toml").write_text(text, "utf-8")
+        return ["--project", self.scratch]
+
+
+def _built(cache: Path) -> set[str]:
+    """The projects of which the cache holds a wheel that uv built."""
+    names: set[str] = set()
+    for bucket in cache.glob("sdists-v*"):
+        for _, folders, files in os.walk(bucket):
+            folders[:] = [name for name in folders if name != "src"]
+            names |= {canonicalize_name(name.partition("-")[0]) for name in files if name.endswith(".whl")}
+    return names
+
+
 @dataclass
 class _Ways:
     """For each project that failed to build, the ways left. The first is being tried."""
 
-    scratch: str
+    settings: UvSettings
     from_conda: Collection[str]
     offline: bool
     left: dict[str, list[_Way]] = field(default_factory=dict)
@@ -59,10 +112,10 @@ class _Ways:
         options += [line for name in self.left for line in PLACEHOLDERS.get(name, ())]
         old, in_sight = self.taking(_Way.OLD_TOOLS), self.taking(_Way.IN_ENVIRONMENT)
         if old or in_sight:
-            first = run([*options, "--excludes", listing(self.scratch, "postponed", [*old, *in_sight])])
+            first = run([*options, "--excludes", listing(self.settings.scratch, "postponed", [*old, *in_sight])])
             if first.code != 0:
                 return first
-        options += ["--build-constraints", listing(self.scratch, "old-tools", _OLD_TOOLS)] if old else []
+        options += ["--build-constraints", listing(self.settings.scratch, "old-tools", _OLD_TOOLS)] if old else []
         stale = (name for name in old if _GENERATED_C.search(self.failures[name].stderr))
         options += [f"--config-settings-package={name}:--global-option={word}" for name in stale for word in _ANEW]
         # What is compiled against one environment's packages must not be taken from the cache for another.
@@ -74,20 +127,19 @@ class _Ways:
         return ["cython", *programs, *(pin for pin in self.from_conda if pin.startswith("numpy=="))]
 
     def _settings(self) -> list[str | Path]:
-        """What uv takes only from a file. It still holds the pip lines to the trusted packages' versions."""
+        """uv still holds the pip lines to the trusted packages' versions."""
         rows = [f'[[dependency-metadata]]\nname = "{name}"\n' for name in sorted(self.trusted)]
         helped = [f'"{name}" = {json.dumps(self._helpers(name))}\n' for name in self.taking(_Way.OLD_TOOLS)]
-        Path(self.scratch, "uv.toml").write_text("".join([*rows, "[extra-build-dependencies]\n", *helped]), "utf-8")
-        return ["--project", self.scratch] if rows or helped else []
+        return self.settings.options([*rows, *(["[extra-build-dependencies]\n", *helped] if helped else [])])
 
 
-def install_patiently(run: Run, scratch: str, from_conda: Collection[str], offline: bool) -> Outcome:
+def install_patiently(run: Run, settings: UvSettings, from_conda: Collection[str], offline: bool) -> Outcome:
     """`run` is the installation, with more options, and `from_conda` holds name==version.
 
     Where every way to build a project fails, its first failure is given, unless that was only for want of
     the other packages.
     """
-    ways, name = _Ways(scratch, from_conda, offline), None
+    ways, name = _Ways(settings, from_conda, offline), None
     failures = ways.failures
     while (outcome := ways.install(run)).code != 0:
         blamed = {pin.partition("==")[0] for pin in _DEMANDING.findall(outcome.stderr) if pin in from_conda}

@@ -12,7 +12,7 @@ from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi import Site, install_requirements
 from gpuenv.environment.journal import Journal
 from gpuenv.environment.ownership import distribution_paths, replaceable_in
-from gpuenv.environment.source_builds import build_launcher
+from gpuenv.environment.source_builds import build_key, build_launcher
 from gpuenv.environment.tree import Tree, is_copy
 from gpuenv.formats.inventory import Distribution, Inventory, read_inventory
 from gpuenv.model.environment import Environment
@@ -40,16 +40,20 @@ def install_lines(
     again: bool = False,
 ) -> None:
     """Install `plan.pypi`. With `again`, also what is there already."""
+    install_requirements(engine, site_of(journal, plan), plan, wheelhouse, upgrade, again)
+
+
+def site_of(journal: Journal, plan: Plan) -> Site:
     inventory = read_inventory(journal.prefix)
-    site = Site(
+    return Site(
         Environment(journal.prefix).python,
         Version(python.version) if (python := plan.package("python")) else inventory.python or Version("0"),
         {each.name: each.version for each in inventory.distributions if each.conda_owner},
         build_launcher(journal.prefix, plan),
         lambda install: _through_staging(journal, plan, install),
         lambda: _in_place(journal),
+        build_key(plan),
     )
-    install_requirements(engine, site, plan, wheelhouse, upgrade, again)
 
 
 @contextlib.contextmanager

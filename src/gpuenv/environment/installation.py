@@ -12,12 +12,14 @@ from packaging.utils import canonicalize_name
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi import place_wheel_files
 from gpuenv.environment.additions import outdated_additions, run_steps, write_additions
+from gpuenv.environment.compiling import install_own_packages
 from gpuenv.environment.conda_meta import HISTORY, history_text, settings_texts
 from gpuenv.environment.distributions import install_lines, remove_distributions
 from gpuenv.environment.journal import Journal, require_inside
 from gpuenv.environment.linking import Difference, difference, leaving_paths
 from gpuenv.environment.ownership import owned_paths, replaceable_in
 from gpuenv.environment.record import RECORD, Record, read_record, record_text
+from gpuenv.environment.resolved import install_resolved, is_resolved
 from gpuenv.environment.scripts import run_post_link_scripts
 from gpuenv.environment.unwanted import unwanted_distributions
 from gpuenv.formats.inventory import Inventory, conda_installs, read_inventory
@@ -91,7 +93,13 @@ class Installation:
         journal.exchange((), parts, replaceable_in(self.before, parts))
         notes = [] if change.request is None else [*write_additions(journal, plan, change.previous, self._packaged())]
         notes += run_post_link_scripts(journal, self.engine, packages.arriving, plan.platform == host_platform())
-        self._install_pypi(plan, wheelhouse)
+        held = None if change.anew else change.previous
+        if is_resolved(plan) and not change.locked:
+            notes += install_resolved(journal, self.engine, plan, held)
+        else:
+            self._install_pypi(plan, wheelhouse)
+        self._reinstall(plan)
+        notes += install_own_packages(journal, self.engine, plan, held)
         run_steps(journal, plan)
         plan = replace(plan, warnings=(*plan.warnings, *notes))
         self._remember(plan, packages)
@@ -144,9 +152,11 @@ class Installation:
             self.engine.progress.step("Installing the PyPI packages")
             wanted = replace(plan, pypi=(WHOLE_SET, *lines) if change.locked else lines)
             install_lines(self.journal, self.engine, wanted, folder, upgrade=change.upgrade)
-        if change.reinstall:
+
+    def _reinstall(self, plan: Plan) -> None:
+        if self.change.reinstall:
             self.engine.progress.step("Installing PyPI packages again")
-            wanted = replace(plan, pypi=(WHOLE_SET, *filter(is_index_option, plan.pypi), *change.reinstall))
+            wanted = replace(plan, pypi=(WHOLE_SET, *filter(is_index_option, plan.pypi), *self.change.reinstall))
             install_lines(self.journal, self.engine, wanted, again=True)
 
     def _remember(self, plan: Plan, packages: Difference) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,12 +26,17 @@ def build_launcher(prefix: Path, plan: Plan) -> Activated | None:
 
     def launch(command: Sequence[str]) -> tuple[list[str], dict[str, str]]:
         arguments, variables = in_environment(prefix, command)
-        return arguments, {**_job_limits(), **variables, **target_variables(plan), **_search_paths(prefix, variables)}
+        return arguments, {**_job_limits(), **variables, **_target_variables(plan), **_search_paths(prefix, variables)}
 
     return launch if plan.platform == host_platform() else None
 
 
-def target_variables(plan: Plan) -> dict[str, str]:
+def build_key(plan: Plan) -> str:
+    """The same for two plans if what is compiled for one serves the other."""
+    return hashlib.sha256(f"{plan.cuda} {sorted(_target_variables(plan).items())}".encode()).hexdigest()[:16]
+
+
+def _target_variables(plan: Plan) -> dict[str, str]:
     """Where the environment has no nvcc, a list of GPUs that the user has set is kept."""
     listed = gpu_variables(plan)
     if not plan.package(NVCC) and not compiled_here(plan):

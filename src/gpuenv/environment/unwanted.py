@@ -20,15 +20,18 @@ Wanted = tuple[str, str]
 def unwanted_distributions(inventory: Inventory, previous: Plan, plan: Plan) -> set[str]:
     """What the user installed by hand stays, with all that it needs."""
     is_same_python = previous.site_packages == plan.site_packages
-    if not previous.pypi or (previous.pypi == plan.pypi and is_same_python):
+    if not previous.pypi or ((previous.pypi, previous.wheels) == (plan.pypi, plan.wheels) and is_same_python):
         return set()
     asked = set(_asked(inventory, previous))
     brought = _with_dependencies(inventory, asked)
+    # The project's own packages were installed without their dependencies, and keep none alive.
+    own = {package.name or "" for package in previous.profile.project.packages} if previous.profile.project else set()
     if not is_same_python:
-        return brought
+        return brought | own
     named = {name for name, _ in asked}
     by_hand = (d for d in inventory.wheels if d.name not in brought or (d.name not in named and _pip_was_asked(d)))
-    return brought - _with_dependencies(inventory, [*_asked(inventory, plan), *((d.name, "") for d in by_hand)])
+    kept = [(d.name, "") for d in by_hand if d.name not in own]
+    return brought - _with_dependencies(inventory, [*_asked(inventory, plan), *kept])
 
 
 def _pip_was_asked(distribution: Distribution) -> bool:
@@ -37,6 +40,7 @@ def _pip_was_asked(distribution: Distribution) -> bool:
 
 
 def _asked(inventory: Inventory, plan: Plan) -> Iterator[Wanted]:
+    yield from ((wheel.name, "") for wheel in plan.wheels)
     for line in plan.pypi:
         text = re.split(r"\s+(?:#|--)", line)[0].removeprefix("-e ")
         try:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gpuenv.engine.engine import Engine
+from gpuenv.engine.pypi_building import BuildError
 from gpuenv.environment.installation import Change, Installation, Wheelhouse
 from gpuenv.environment.journal import Journal
 from gpuenv.formats.lock_writing import CHECKS_FOLDER
@@ -30,8 +31,12 @@ def install(
     try:
         installation = Installation(journal, engine, change)
         return installation.finish(stage_audited(installation, plan, replan), wheelhouse)
-    except BaseException:
+    except BaseException as error:
         engine.stop()  # nothing may go on writing while the journal is undone
+        if isinstance(error, BuildError):
+            from gpuenv.workflows.build_failures import explained
+
+            raise explained(error) from None
         raise
 
 

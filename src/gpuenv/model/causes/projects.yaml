@@ -33,6 +33,6 @@ causes:
   no-cuda-compiler:
     meaning: A package compiles CUDA code, and conda-forge has no nvcc for the framework's CUDA, as before CUDA 12.
     fix: Set `CUDA_HOME` to a toolkit of that CUDA on this machine, or take a later release of the framework.
-  compile-failed:
-    meaning: Compiling a package from source failed. The whole log is kept, and the message gives its path.
-    fix: The cause that was found in the log comes first; `gpuenv explain LOG` lists them all.
+  not-built:
+    meaning: A package has to be built from source, and the environment is for another platform than this machine's.
+    fix: Run the command that the message gives on that platform, or create the environment there.

@@ -1,0 +1,118 @@
+"""`create .`, with a real Python and real build tools."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.adapt.helpers import add_sdist
+from tests.formats.helpers import add_wheel
+from tests.projects.helpers import write
+from tests.support.cli import gpuenv
+
+pytestmark = [pytest.mark.real, pytest.mark.usefixtures("real_cache")]
+
+H100 = ("--gpu", "H100", "--driver", "575")
+
+
+def setup(more="", first=""):
+    return f"import setuptools\n{first}\nsetuptools.setup(name='gpuenv-own', version='1', py_modules=['own'], {more})"
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    add_wheel(tmp_path / "index", "gpuenv_needed", "1.0")
+    lines = f"-f {tmp_path}/index/gpuenv_needed\ngpuenv_needed==1.0\n"
+    folder = write(tmp_path / "my project", {".python-version": "3.11", "requirements.txt": lines})
+    monkeypatch.chdir(folder)
+    return folder
+
+
+def python(prefix, code):
+    return gpuenv("run", prefix, "python", "-c", code, cwd="/").out.strip()
+
+
+def test_package_is_installed_editable_and_its_imports_are_proved(project, tmp_path):
+    prefix, marker = tmp_path / "env", f"open({str(tmp_path / 'ran')!r}, 'w')"
+    write(
+        project,
+        {"setup.py": setup("install_requires=['gpuenv_needed>=0.5']", marker), "own.py": "import gpuenv_needed"},
+    )
+    gpuenv("plan", ".")
+    assert not (tmp_path / "ran").exists()
+    created = gpuenv("create", ".", "-p", prefix, "--json").json
+    assert {check["name"]: check["status"] for check in created["checks"]}["imports"] == "passed"
+    assert not gpuenv("create", ".", "-p", prefix, "--json", "--no-check").json["changed"]
+    write(project, {"own.py": "VALUE = 2", "train.py": "import yaml"})
+    assert python(prefix, "import own; print(own.VALUE)") == "2"
+    assert "--pip pyyaml" in gpuenv("check", prefix, code=1).out
+    write(project, {"requirements.txt": (project / "requirements.txt").read_text() + "pyyaml"})
+    assert gpuenv("create", ".", "-p", prefix, "--json", code=2).json["error"]["cause"] == "environment-exists"
+
+
+def test_script_that_imports_what_it_does_not_declare_is_built_in_sight_of_it(project, tmp_path):
+    write(project, {"setup.py": setup(first="import gpuenv_needed"), "own.py": "VALUE = 1"})
+    gpuenv("create", ".", "-p", tmp_path / "env", "--no-check")
+    assert python(tmp_path / "env", "import own; print(own.VALUE)") == "1"
+
+
+def test_failed_build_names_its_cause_and_keeps_its_log(project, tmp_path):
+    said = (
+        "print('first words\\n' + \"nvcc fatal   : Unsupported gpu architecture 'compute_120'\" + 99 * '\\n.'); exit(1)"
+    )
+    write(project, {"setup.py": setup(first=said)})
+    error = gpuenv("create", ".", "-p", tmp_path / "env", "--json", code=1).json["error"]
+    log = Path(re.search("The whole log is (.*)", error["message"])[1])
+    assert "first words" in log.read_text()
+    assert error["cause"] == gpuenv("explain", log, "--json").json["findings"][0]["cause"]
+    assert error["message"].startswith("building gpuenv-own failed: ")
+    assert not (tmp_path / "env").exists()
+
+
+def test_what_was_compiled_for_one_gpu_is_not_given_to_another(tmp_path):
+    """Built in isolation, where uv keeps the result."""
+    first = "import os\nopen('own.py', 'w').write('print(%s)' % os.environ['TORCH_CUDA_ARCH_LIST'])"
+    add_sdist(tmp_path, "gpuenv_own", "1", setup=setup(first=first))
+    source = tmp_path / "environment.yml"
+    source.write_text(f"dependencies: [python=3.11, {{pip: [-f {tmp_path}/gpuenv_own, gpuenv_own]}}]")
+    for at, (gpu, capability) in enumerate([("H100", "9.0"), ("A100", "8.0"), ("H100", "9.0")]):
+        gpuenv("create", source, "-p", tmp_path / str(at), "--no-check", "--gpu", gpu, "--driver", "575")
+        assert python(tmp_path / str(at), "import own") == capability
+
+
+KERNEL = """
+    #include <torch/extension.h>
+    #include <ATen/cuda/CUDAContext.h>
+
+    __global__ void twice_kernel(float *values, int count) {
+        int at = blockIdx.x * blockDim.x + threadIdx.x;
+        if (at < count) values[at] *= 2;
+    }
+
+    void twice(torch::Tensor values) {
+        int count = values.numel();
+        twice_kernel<<<count / 256 + 1, 256, 0, at::cuda::getCurrentCUDAStream()>>>(values.data_ptr<float>(), count);
+    }
+
+    PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) { module.def("twice", &twice); }
+"""
+EXTENSION = setup(
+    "ext_modules=[CUDAExtension('twice', ['twice.cu'])], cmdclass={'build_ext': BuildExtension}",
+    "from torch.utils.cpp_extension import BuildExtension, CUDAExtension",
+)
+
+
+@pytest.mark.heavy
+def test_cuda_extension_is_compiled_for_the_target_whatever_the_site_has_set(project, tmp_path):
+    prefix, site = tmp_path / "env", {"CUDA_HOME": "/opt/site/cuda", "TORCH_CUDA_ARCH_LIST": "7.0"}
+    files = {"requirements.txt": "torch==2.4.1\n-e .", "setup.py": EXTENSION, "twice.cu": KERNEL}
+    write(project, {**files, "own.py": "import torch\nimport twice"})
+    created = gpuenv("create", ".", "-p", prefix, *H100, "--json", env=site).json
+    assert {check["name"]: check["status"] for check in created["checks"]}["imports"] == "passed"
+    assert [p["version"][:4] for p in created["packages"] if p["name"] == "cuda-nvcc"] == ["12.1"]
+    libraries = gpuenv("audit", prefix, *H100, "--json").json["libraries"]
+    assert [(each["sass"], each["ptx"]) for each in libraries if "twice" in each["path"]] == [(["sm_90"], [])]
+    shown = gpuenv("run", prefix, "sh", "-c", "echo $CUDA_HOME $TORCH_CUDA_ARCH_LIST", env=site)
+    assert shown.out.split() == [str(prefix), "9.0"]
+    again = "from torch.utils.cpp_extension import load; print(load('again', ['twice.cu']).twice.__name__)"
+    assert gpuenv("run", prefix, "python", "-c", again, env=site).out.strip() == "twice"
