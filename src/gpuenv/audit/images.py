@@ -41,20 +41,14 @@ def read_elf(file: Window) -> Image:
         raise UnreadableError("its ELF header is damaged")
     if file.fields("<H", 18) == (_EM_CUDA,):
         raise UnreadableError("it is a cubin, and only fatbins are read")
-    header, section, dynamic = _ELF_LAYOUTS[word_size]
-    table, count, names_at = file.fields(header, 0)
-    if not table:
-        raise UnreadableError("it has no section table")
-    # Numbers too large for the header are kept in the first section.
-    *_, large_count, large_names_at = file.fields(section, table)
-    rows = file.rows(section, table, min(count or large_count, _MOST_SECTIONS))
+    (rows, names_at), dynamic = elf_sections(file, word_size), _ELF_LAYOUTS[word_size][2]
 
     def contents(index: int) -> Window:
         if index >= len(rows):
             raise UnreadableError("its section table is damaged")
         return file.part(*rows[index][2:4])
 
-    strings = contents(large_names_at if names_at == 0xFFFF else names_at)
+    strings = contents(names_at)
     names = strings.read(0, strings.size)
     if b"\0." not in names:
         raise UnreadableError("its sections have no names")
@@ -65,6 +59,18 @@ def read_elf(file: Window) -> Image:
     ]
     at = next((index for index, row in enumerate(rows) if row[1] == _SHT_DYNAMIC), None)
     return code, Links() if at is None else _elf_links(contents(at), contents(rows[at][4]), dynamic)
+
+
+def elf_sections(file: Window, word_size: int = 2) -> tuple[list[tuple[int, ...]], int]:
+    """Each section's name, type, offset, size and link; and which section holds their names."""
+    header, section, _ = _ELF_LAYOUTS[word_size]
+    table, count, names_at = file.fields(header, 0)
+    if not table:
+        raise UnreadableError("it has no section table")
+    # Numbers too large for the header are kept in the first section.
+    *_, large_count, large_names_at = file.fields(section, table)
+    rows = file.rows(section, table, min(count or large_count, _MOST_SECTIONS))
+    return rows, large_names_at if names_at == 0xFFFF else names_at
 
 
 def _elf_links(table: Window, strings: Window, layout: str) -> Links:

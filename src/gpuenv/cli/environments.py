@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gpuenv.cli.options import add_name_or_prefix
+from gpuenv.environment.interpreters import environment_of_interpreter, find_conda_or_venv
 from gpuenv.environment.locate import find_environment
 from gpuenv.model.finding import InputError
 
@@ -14,9 +15,17 @@ if TYPE_CHECKING:
     from gpuenv.model.environment import Environment
 
 
-def add_environment(parser: ArgumentParser) -> None:
-    parser.add_argument("env", nargs="?", metavar="ENV", help="a name or a path (default: the active environment)")
+_ENV_HELP = "a name or a path (default: the active environment)"
+
+
+def add_environment(parser: ArgumentParser, meaning: str = _ENV_HELP) -> None:
+    parser.add_argument("env", nargs="?", metavar="ENV", help=meaning)
     add_name_or_prefix(parser)
+
+
+def add_any_environment(parser: ArgumentParser, meaning: str = _ENV_HELP) -> None:
+    add_environment(parser, meaning)
+    parser.add_argument("--python", metavar="EXE", help="the environment of this Python, conda's or a venv's")
 
 
 def flagged_environment(args: Namespace) -> str | Path | None:
@@ -33,3 +42,16 @@ def named_environment(args: Namespace) -> str | Path | None:
 
 def environment_of(args: Namespace) -> Environment:
     return find_environment(named_environment(args))
+
+
+def any_environment_of(args: Namespace) -> Environment:
+    """A venv too."""
+    require_one(args)
+    return (
+        find_conda_or_venv(named_environment(args)) if args.python is None else environment_of_interpreter(args.python)
+    )
+
+
+def require_one(args: Namespace) -> None:
+    if args.python is not None and named_environment(args):
+        raise InputError("usage", "both an environment and --python were given", "give one of them.")

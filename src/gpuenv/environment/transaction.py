@@ -44,19 +44,24 @@ def settle(prefix: Path, progress: Progress = SILENT) -> None:
             pass
 
 
+def last_command(prefix: Path) -> str:
+    """The name of the command whose change can be undone."""
+    if not (steps := list(read_steps(prefix / layout.LAST_JOURNAL).values())):
+        raise InputError("nothing-to-undo", f"there is no change of {prefix} to undo", "none needed.")
+    return steps[0].command
+
+
 def undo_last(prefix: Path, progress: Progress = SILENT) -> str:
     """Bring back the files as they were before the last change. Returns the name of the command that made it."""
     require_changeable(prefix)
     with _locked(prefix, progress):
-        last = prefix / layout.LAST_JOURNAL
-        if not (steps := list(read_steps(last).values())):
-            raise InputError("nothing-to-undo", f"there is no change of {prefix} to undo", "none needed.")
+        last, command = prefix / layout.LAST_JOURNAL, last_command(prefix)
         if changed := [path for path in changed_since(prefix, last) if path not in _SETTINGS]:
-            message = f"files that `gpuenv {steps[0].command}` wrote have changed since, so it cannot be undone"
+            message = f"files that `gpuenv {command}` wrote have changed since, so it cannot be undone"
             raise InputError("changed-since", message, "ask for the earlier versions by name.", some(changed))
         last.rename(prefix / layout.JOURNAL)
         _name_kept(_roll_back(prefix))
-        return steps[0].command
+        return command
 
 
 def remove_environment(prefix: Path, progress: Progress = SILENT) -> None:

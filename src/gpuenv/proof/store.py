@@ -53,6 +53,10 @@ def save_proof(environment: Environment, proof: Proof) -> None:
         write_whole(_path(environment), without_secrets(text) + "\n")
 
 
+def forget_proof(environment: Environment) -> None:
+    _path(environment).unlink(missing_ok=True)
+
+
 def last_proof(environment: Environment, machine: Machine) -> LastProof | None:
     """`machine` is this one, as it is now. None where there is no proof that this gpuenv can read."""
     path = _path(environment)

@@ -25,6 +25,7 @@ _TABLES = (
     "logs.yaml",
     "audit.yaml",
     "archive.yaml",
+    "repair.yaml",
     "run.yaml",
 )
 

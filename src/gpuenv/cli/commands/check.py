@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from gpuenv.cli.environments import add_environment, environment_of, named_environment
+from gpuenv.cli.environments import add_environment, any_environment_of, require_one
 from gpuenv.cli.options import add_output
 
 _LONGEST = 86400
@@ -32,12 +32,10 @@ def _seconds(text: str) -> int:
 def run(args: Namespace) -> int:
     from gpuenv.cli.output import note, say_json
     from gpuenv.cli.proof_report import exit_code, print_proof
-    from gpuenv.model.finding import InputError
     from gpuenv.workflows.check import check, check_python
 
-    if args.python is not None and named_environment(args):
-        raise InputError("usage", "both an environment and --python were given", "give one of them.")
-    environment = None if args.python is not None else environment_of(args)
+    require_one(args)
+    environment = None if args.python is not None else any_environment_of(args)
     if not (args.quiet or args.json):
         note(f"checking {environment.prefix if environment else args.python}")
     options = {"via": args.via, "bench": args.bench, "timeout": args.timeout}

@@ -7,7 +7,7 @@ causes:
       and `nvidia-smi -q -d ECC`); otherwise make the environment again.
   cpu-fallback:
     meaning: A CUDA build computed on the CPU, or without CUDA, although a GPU is there.
-    fix: Unset whatever picks the CPU, such as JAX_PLATFORMS, and run `gpuenv doctor`.
+    fix: Unset any variable that picks the CPU, and run `gpuenv doctor`.
   cpu-only:
     meaning: A package that also comes with CUDA is a CPU build here. The verdict does not speak for it.
     fix: Nothing, if the CPU is what you want for it. Otherwise `gpuenv plan NAME` shows whether a CUDA build fits.

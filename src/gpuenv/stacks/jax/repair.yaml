@@ -1,0 +1,1 @@
+compiler_files: [bin/ptxas, nvvm/libdevice/libdevice*.bc]
