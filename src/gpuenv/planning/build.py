@@ -54,6 +54,8 @@ class Build:
     package: Package | None = None
     # The packages that hold the binary, where `package` only wraps them.
     holders: tuple[Package, ...] = ()
+    # The releases that it stands for, as ">=2.7,<2.8", where it is a row of a table.
+    versions: str = ""
 
     def __str__(self) -> str:
         return "=".join(filter(None, (self.name, str(self.version), self.label)))

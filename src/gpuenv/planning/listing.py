@@ -43,4 +43,4 @@ def _stack_meant(name: str) -> Stack | None:
 def _wheels(stack: Stack, spec: Spec) -> Iterator[Build]:
     known = wheels()[stack.name]
     for row in reversed(WheelWish(known, limits=(spec,)).releases()):
-        yield release_build(known, row)
+        yield replace(release_build(known, row), versions=row.versions.version_spec)

@@ -2,13 +2,16 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from gpuenv.cli.options import add_output
+from gpuenv.cli.environments import named_environment
+from gpuenv.cli.options import add_name_or_prefix, add_output
 from gpuenv.cli.output import say, say_json, say_table
 from gpuenv.support.wording import listed
 from gpuenv.workflows.survey import Entry, survey
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("env", nargs="?", metavar="ENV", help="list this environment's packages")
+    add_name_or_prefix(parser)
     add_output(parser)
 
 
@@ -32,6 +35,11 @@ def _verdict(entry: Entry) -> str:
 
 
 def run(args: Namespace) -> int:
+    if (named := named_environment(args)) is not None:
+        from gpuenv.cli.contents_report import report_contents
+
+        report_contents(named, args.json)
+        return 0
     entries = survey()
     if args.json:
         say_json({"environments": [_json(entry) for entry in entries]})
