@@ -39,6 +39,7 @@ def named_causes():
     for path in SOURCE.rglob("*.yaml"):
         yield from ((name, path.name) for name in re.findall(r"\bcause: ([\w-]+)", path.read_text("utf-8")))
     yield from ((name, "advice") for name in patterns().advice)
+    yield from ((name, "situations") for situation in patterns().situations for name in situation.causes)
 
 
 def test_every_cause_that_is_named_is_in_the_catalogue():
@@ -61,7 +62,8 @@ def test_rules_depend_only_on_facts_that_something_sets():
     rules = (*patterns().rules, *patterns().guesses)
     used = {fact for rule in rules for fact in (*rule.given, *rule.unless)}
     used |= {fact for noise in patterns().harmless for fact in noise.given}
-    assert used - {*patterns().facts, *deduced} == set()
+    used |= {fact for situation in patterns().situations for fact in situation.given}
+    assert used - {*patterns().facts, *deduced, "extension"} == set()
 
 
 def test_only_guesses_have_no_weight():

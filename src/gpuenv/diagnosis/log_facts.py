@@ -20,6 +20,8 @@ from gpuenv.model.machine import Machine
 from gpuenv.model.version import Version
 
 _SOURCES = ("driver", "driver_cuda", "cuda", "capability", "ptx", "module", "libcuda")
+# These are numbered as CUDA's major releases are.
+_LIBRARY_OF_A_RELEASE = re.compile(r"(?:lib)?(?:cudart|cublas(?:Lt)?|nvrtc)(?:\.so\.|64_)(1\d)", re.IGNORECASE)
 
 
 def machine_values(machine: Machine) -> dict[str, str]:
@@ -36,6 +38,7 @@ def machine_facts(machine: Machine) -> set[str]:
         "here-gpu-hidden": driver and machine.gpus and not sees_gpu,
         "here-gpu": driver and sees_gpu,
         "windows": machine.platform.startswith("win"),
+        "macos": machine.platform.startswith("osx"),
     }
     return {name for name, value in holds.items() if value}
 
@@ -70,6 +73,9 @@ def deduced(values: Mapping[str, str], platform: str, packages: Mapping[str, str
         values = {**values, "cuda": str(writer.version)}
     added.update(_about_driver(known, platform))
     added.update(_about_gpu(known))
+    if "cuda" in known and (wanted := _LIBRARY_OF_A_RELEASE.match(values.get("library", ""))):
+        added["library_cuda"] = wanted[1]
+        added["library-of-other-cuda"] = int(wanted[1]) != known["cuda"].major
     return {**{name: str(value) for name, value in added.items() if value}, **values}
 
 

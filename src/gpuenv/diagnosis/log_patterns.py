@@ -27,6 +27,9 @@ def patterns() -> LogPatterns:
         shapes={name: shape for file in files for name, shape in file.shapes.items()},
         advice={cause: advice for file in files for cause, advice in file.advice.items()},
         packages={name: package for file in files for name, package in file.packages.items()},
+        situations=tuple(situation for file in files for situation in file.situations),
+        extensions={name: modules for file in files for name, modules in file.extensions.items()},
+        frameworks={name: framework for file in files for name, framework in file.frameworks.items()},
     )
 
 

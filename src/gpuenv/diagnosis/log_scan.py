@@ -55,6 +55,8 @@ class Hit:
     lines: tuple[str, ...]
     # The frames in whose matches this one begins.
     within: frozenset[str] = frozenset()
+    # What leads up to it, and its own lines, as patterns see them.
+    lead: str = ""
 
 
 class Scanner:
@@ -148,7 +150,9 @@ def _record(hits: list[Hit], match: Any, within: frozenset[str], window: bytes, 
     values = {name.decode(): value.decode() for name, value in match.groupdict().items() if value}
     if len(hits) < _HITS_PER_PATTERN and all((hit.values, hit.within) != (values, within) for hit in hits):
         start, end = _offset(window, match.start() + 1) - 1, _offset(window, match.end())
-        hits.append(Hit((number, start), values, _lines(window, start, end), within))
+        rest_of_line = window[end : end + _QUOTED_AROUND].partition(b"\n")[0]
+        lead = (window[max(start - _OVERLAP, 0) : end] + rest_of_line).translate(None, _IGNORED).decode()
+        hits.append(Hit((number, start), values, _lines(window, start, end), within, lead))
 
 
 def _offset(window: bytes, kept: int) -> int:

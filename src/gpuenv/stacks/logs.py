@@ -3,7 +3,12 @@
 A `match` holds regular expressions (RE2), one to a line. They see the log without its white space and
 quotes, and in either case, so a wrapped message matches too. `...` is a short gap, and `{name}` captures a
 value: a version, unless `shapes` says otherwise. A `message` or a `fix` holds texts, one to a line; the
-first whose `{name}` values are all known is used, and the cause's general text if none is.
+first whose `{name}` values are all known is used, and the cause's general text if none is. A stack's text that
+names its framework is passed over in a log that names only other frameworks.
+
+Texts may also use these, from the traceback's paths: `{env}`, the environment; `{build}`, the nearest package that
+holds GPU code; `{framework}`, the same if it has a stack; `{extension}`, the compiled package that the line names;
+and `{importer}`, the package of the last frame. The fact `uses-STACK` holds where the log names that stack's module.
 
 Weights: 90 and up, the line names the cause; from 70, it seldom has another; from 50, this is the likeliest
 of several; below that, it is a symptom, reported only when the log shows nothing better. Whatever its weight, a
@@ -15,12 +20,13 @@ be found on one line, spaces and all, and there `{name}` stands for one of the `
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gpuenv.model.catalogue import causes
 from gpuenv.model.finding import InputError
 from gpuenv.stacks.folders import stack_files
+from gpuenv.stacks.proofs import stack_proofs
 from gpuenv.support.values import load_table
 from gpuenv.support.wording import did_you_mean
 
@@ -36,6 +42,8 @@ class Rule:
     unless: tuple[str, ...] = ()
     message: str = ""
     fix: str = ""
+    # Whose logs.yaml it is in.
+    stack: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,22 @@ class Advice:
 
     why: str = ""
     fix: str = ""
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Where every fact in `given` holds, this fix takes the place of the general one for those causes."""
+
+    causes: tuple[str, ...]
+    given: tuple[str, ...]
+    fix: str
+
+
+@dataclass(frozen=True)
+class Framework:
+    title: str
+    module: str
 
 
 @dataclass(frozen=True)
@@ -67,16 +91,24 @@ class LogPatterns:
     advice: dict[str, Advice] = field(default_factory=dict)
     # A library's file name, as a regular expression, and the conda package that holds it.
     packages: dict[str, str] = field(default_factory=dict)
+    situations: tuple[Situation, ...] = ()
+    # Projects with compiled code of their own on top of a framework, each with a regular expression for its modules.
+    extensions: dict[str, str] = field(default_factory=dict)
+    # By stack, from each proof.yaml.
+    frameworks: dict[str, Framework] = field(default_factory=dict)
 
 
 def stack_patterns() -> list[LogPatterns]:
-    return [_load(path) for path in stack_files("logs.yaml").values()]
+    frameworks = {name: Framework(each.title, each.module) for name, each in stack_proofs().items() if each.module}
+    facts = {f"uses-{name}": framework.module for name, framework in frameworks.items()}
+    tables = (_load(path, name) for name, path in stack_files("logs.yaml").items())
+    return [*tables, LogPatterns(facts=facts, frameworks=frameworks)]
 
 
-def _load(path: Path) -> LogPatterns:
+def _load(path: Path, stack: str) -> LogPatterns:
     table = load_table(path, LogPatterns)
     for cause in (*(rule.cause for rule in (*table.rules, *table.guesses)), *table.advice):
         if cause not in causes():
             fix = f"{did_you_mean(cause, causes())}The troubleshooting page lists the causes."
             raise InputError("bad-file", f"{path}: unknown cause `{cause}`", fix)
-    return table
+    return replace(table, rules=tuple(replace(rule, stack=stack) for rule in table.rules))

@@ -122,7 +122,7 @@ rules:
     weight: 50
     match: |
       error(: identifier|:| C2065:) (?-i:(cuda|cublas|cusparse|cusolver|cufft|nccl)[A-Z]|(CUDA_[RC]|CUBLAS|CUSPARSE|CU)_[A-Z\d]|__half_raw|__nv_)\w*:? (undeclared|was not declared|is undefined)
-      (cuda_(fp\d+|bf16)\.h(pp)?|cupy/_?core/include/[\w/]+\.cuh)\(\d+\): error
+      (cuda_(fp\d+|bf16)\.h(pp)?|/_?core/include/[\w/]+\.cuh)\(\d+\): error
       namespace (thrust|cub) has no member|texture is not a template
     unless: [went-on]
     message: The code does not fit CUDA's headers, most often because they are from another release than it was written for.
@@ -131,7 +131,7 @@ rules:
     match: |
       identifier __(h(add|sub|mul|div|fma|neg|gt|lt|eq)2?|dp[24]a|ldg|nanosleep|reduce_\w+_sync) is undefined
     message: The code uses an instruction that the oldest GPU on the list of targets lacks.
-    fix: Compile for your GPU's compute capability only, with `-arch`, TORCH_CUDA_ARCH_LIST or CMAKE_CUDA_ARCHITECTURES.
+    fix: Compile for your GPU's compute capability only, with `-arch`, CMAKE_CUDA_ARCHITECTURES or the build's own list of architectures.
   - cause: gpu-arch-unsupported
     weight: 87
     match: |

@@ -28,8 +28,13 @@ facts:
   windows: |
     (?-i:[A-Z]:\\+[A-Za-z_]{2})
     \.dll|WinError|cl\.exe
+  macos: |
+    (?-i:[^:a-z]/Users/\w+/)[\w./-]*python3|-darwin\.so|macosx_\d|/opt/homebrew|/Library/Frameworks/Python
+  wsl: microsoft-standard|/usr/lib/wsl|/mnt/[c-e]/(?-i:Users)|(?-i:WSL)
+  slurm: srun(:|-)|slurmstepd|\#SBATCH|sbatch|SLURM_(JOB|PROCID|LOCALID)
+  container: 'docker(run|exec|:|-compose|compose)|kubectl|podman run|(singularity|apptainer) (exec|run|shell)|root@[\da-f]{12}:'
   gpu-work: |
-    cuda|cudnn|nvcc|nvidia|cublas|cusparse|cusolver|cufft|curand|cupti|nvrtc|nvJitLink|nccl|triton|mod\.cpp
+    cuda|cudnn|nvcc|nvidia|cublas|cusparse|cusolver|cufft|curand|cupti|nvrtc|nvJitLink|nccl|mod\.cpp
   driver-named: |
     NVIDIA-SMI [\d.]+ Driver Version: {driver} CUDA Version: {driver_cuda}
     NVIDIA UNIX [\w-]* Kernel Module (for (x86_64|aarch64))? {driver}
@@ -46,7 +51,7 @@ facts:
     \d\+cu{cu}
     opened (dynamic|CUDA) library libcu(dart|blas)\.so\.{cuda}
     opened (dynamic|CUDA) library cu(dart|blas)64_{cu}\.dll
-    (cudatoolkit|pytorch-cuda|cuda-version) [=-]* {cuda}
+    (cudatoolkit|\w-cuda|cuda-version) [=-]* {cuda}
   gpu-named: |
     (compute|cuda) capability( of)? [:=]? {capability}
     CUDA capability sm_{sm}
@@ -65,7 +70,7 @@ facts:
   nvcc-ran: nvcc|\.cu\.o|\.cu[(:]\d|cudafe|cpp1\.ii
   # PyTorch reports a driver that cannot start when it counts the GPUs. Any later, CUDA had started in a parent.
   forked: |
-    DataLoader worker|multiprocessing[/\\](pool|process)\.py|ForkPoolWorker|forked subprocess
+    DataLoader worker|_worker_loop|multiprocessing[/\\](pool|process|popen_fork)\.py|ForkPoolWorker|forked subprocess|billiard[/\\]|gunicorn[/\\]|_RemoteTraceback
     initialization error at ...THC(Storage|Caching|Tensor|Stream)
   ptxas-ran: |
     ptxas [\w:.~-]*[/\\][\w/:\\.~-]+, line \d|ptxas [\w-]+\.ptx, line|ptxas exited

@@ -2,6 +2,31 @@
 facts:
   gpus-hidden: |
     CUDA_VISIBLE_DEVICES (=|is set to|:) (-1|NoDevFiles|an empty string)
+  gpu-per-task: --gpus-per-task[=]?1\D|--gpu-bind=(single|per_task|closest)
+  # Installed inside WSL, these hide the libcuda that Windows provides.
+  linux-driver-package: (libnvidia-compute|nvidia-driver|nvidia-utils)-\d{3}|x86_64-linux-gnu/libcuda\.so\.\d{3}
+situations:
+  - causes: [invalid-device-ordinal]
+    given: [gpu-per-task]
+    fix: With --gpus-per-task=1 each task sees only its own GPU, as number 0. Use `--gpus-per-node` instead, or have every task take device 0.
+  - causes: [invalid-device-ordinal]
+    given: [slurm]
+    fix: Ask Slurm for as many GPUs on each node as there are processes (`--gpus-per-node`), and choose the device by the local rank. A job's GPUs are numbered from 0.
+  - causes: [no-driver, no-device-visible, cpu-build]
+    given: [macos]
+    fix: There is no CUDA on macOS. Have the program use the CPU or Apple's GPU (`mps`), or run it on Linux or Windows.
+  - causes: [no-driver, no-device-visible]
+    given: [slurm]
+    fix: Run the job on a GPU node and ask Slurm for a GPU, as with `--gres=gpu:1`. Leave CUDA_VISIBLE_DEVICES as Slurm sets it.
+  - causes: [no-driver, no-device-visible]
+    given: [container]
+    fix: Start the container with `--gpus all` (`--nv` for Apptainer), and see that `nvidia-smi` works in it and on the host. No GPU is there while an image is built.
+  - causes: [no-driver, no-device-visible, driver-not-ready, driver-library-mismatch]
+    given: [wsl]
+    fix: Install or update NVIDIA's driver in Windows only, remove any driver package inside WSL, and run `wsl --shutdown`. /usr/lib/wsl/lib must come first on LD_LIBRARY_PATH.
+  - causes: [driver-not-ready, driver-library-mismatch]
+    given: [windows]
+    fix: Restart Windows. If that does not help, install the NVIDIA driver again.
 rules:
   - cause: no-driver
     weight: 91
@@ -20,6 +45,13 @@ rules:
     match: *no-gpu
     given: [gpus-hidden]
     message: CUDA_VISIBLE_DEVICES hides every GPU.
+  - cause: library-shadowed
+    weight: 90
+    match: *no-gpu
+    given: [wsl, linux-driver-package]
+    unless: [gpus-hidden]
+    message: A Linux driver package inside WSL supplies a libcuda, which is loaded in place of the one from Windows.
+    fix: Remove the driver packages inside WSL (`libnvidia-compute-*`, `nvidia-driver-*`), or put /usr/lib/wsl/lib first on LD_LIBRARY_PATH.
   - cause: remote-desktop
     weight: 88
     match: *no-gpu

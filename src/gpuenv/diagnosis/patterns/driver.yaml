@@ -17,8 +17,12 @@ advice:
       The driver supports CUDA up to {driver_cuda}.
       The program is for CUDA {cuda}, which needs driver {minimum_driver} or later.
     fix: |
-      Update the driver to {minimum_driver} or later, or install a build for CUDA {driver_cuda} or older; `gpuenv create` picks one.
-      Update the driver, or install a build for CUDA {driver_cuda} or older; `gpuenv create` picks one.
+      Install a build of {framework} for CUDA {driver_cuda} or older (`gpuenv fix {env}` looks for one), or update the driver.
+      Update the driver to {minimum_driver} or later, or install a build of {build} for CUDA {driver_cuda} or older.
+      Update the driver to {minimum_driver} or later, or install a build for CUDA {driver_cuda} or older.
+      Update the driver, or install a build for CUDA {driver_cuda} or older.
+      Install a build of {framework} for the CUDA number that `nvidia-smi` shows (`gpuenv fix {env}` looks for one), or update the driver.
+      Update the driver, or install a build of {build} for the CUDA number that `nvidia-smi` shows.
       Update the driver to {minimum_driver} or later, or install a build for the CUDA number that `nvidia-smi` shows.
   driver-library-mismatch:
     why: The kernel module is {module}, and the library is {libcuda}.
@@ -127,10 +131,10 @@ rules:
     fix: *link-it
   - cause: cuda-library-missing
     weight: 40
-    match: &triton-stub -lcuda, .{0,600}?returned non-zero exit status
+    match: &stub-link -lcuda, .{0,600}?returned non-zero exit status
     message: A small module could not be linked with the driver, most often for want of libcuda.so. The compiler's own words come earlier.
     fix: *link-it
-  - {cause: libpython-missing, weight: 38, match: *triton-stub}
+  - {cause: libpython-missing, weight: 38, match: *stub-link}
   - cause: no-driver
     weight: 90
     match: |
@@ -166,13 +170,14 @@ rules:
     unless: [program-bug]
   - cause: driver-not-ready
     weight: 34
-    match: |
+    match: &no-init |
       (cuInit|cudaGetDeviceCount)[\w():=>. -]{0,30}(NOT_INITIALIZED|initialization error)
       cuda (runtime |driver )?(error|failure)[:(\d) ]{0,6}initialization error|cudaErrorInitializationError|{status}3[^\d.-]
       {status}304\D|CUDA_ERROR_OPERATING_SYSTEM|cudaError(OperatingSystem|StartupFailure)|startup failure in cuda runtime
       OS call failed or operation not supported on this OS|cudaGetDeviceCount ... operation not (supported|permitted)
     unless: [forked, gpu-found, program-bug]
     message: CUDA could not start. A sandbox that blocks the driver does this; so does forking a process that has used CUDA.
+  - {cause: cuda-after-fork, weight: 73, match: *no-init, given: [forked], unless: [program-bug, driver-cannot-load]}
   - cause: driver-not-ready
     weight: 61
     match: |

@@ -5,7 +5,7 @@ facts:
     line \d+; (error|fatal) : (Arguments mismatch|Parsing error|Unknown symbol|Illegal|Duplicate|Unexpected|Label expected|State space|Call has|Type of|Invalid)
     Unresolved extern function|uses too much shared data
   # These take their PTX from NVIDIA's own compilers, which write it well.
-  ptx-from-toolkit: nvrtc|cupy|pycuda|pygpu|Error loading CUDA module
+  ptx-from-toolkit: nvrtc|pycuda|pygpu|Error loading CUDA module
 advice:
   ptx-too-new:
     why: |
@@ -19,6 +19,10 @@ advice:
     why: |
       Compute capability {capability} needs a build for CUDA {first_cuda} or later.
       CUDA {last_cuda} is the last release for it, and frameworks often drop a GPU sooner.
+    message: This build of {build} holds no code for the GPU.
+    fix: |
+      Install a build of {framework} that covers the GPU's compute capability. `gpuenv fix {env}` looks for one; where there is none, compile it for this GPU.
+      Install a build of {build} that covers the GPU's compute capability, or compile it again on this GPU. `gpuenv audit {env}` shows what each library covers.
 rules:
   - cause: gpu-arch-unsupported
     weight: 88

@@ -30,17 +30,25 @@ advice:
       Install `{package}`, which holds {library}; another release does not stand in for it. If the file is there already, add its folder to {library_path} (in a conda environment, `lib`, or `Library\bin` on Windows).
       Install the CUDA release that holds {library}. If the file is there already, add its folder to {library_path}.
   library-shadowed:
-    fix: Take other CUDA folders off {library_path}, so that the environment's own libraries are loaded, and do not mix pip's `nvidia-*` packages with conda's. `gpuenv audit` lists the libraries that are there twice.
+    fix: Take other CUDA folders off {library_path}, so that the environment's own libraries are loaded, and do not mix pip's `nvidia-*` packages with conda's. `gpuenv audit {env}` lists the libraries that are there twice.
 rules:
   - cause: cuda-library-missing
     weight: 80
-    match: |
+    match: &not-found |
       {library} [:,]? (cannot open shared|=> not found|(is|was)? not found|is missing|No such file|could not be (found|loaded)|cannot be (found|loaded))
       (could not|couldnt|cannot|cant|can not|failed to|unable to|error) (load|open|find|loading|locate|dlopen) (the)? (dynamic|shared|CUDA)? (library|module|object)? (file)? :? {library}
       (Library not loaded:|Error loading|Could not find module|dlopen\() [\w@:/\\.()-]{0,200}?{library}
       {library},? (\()?needed by ... not found|{library}: Cant find dependent libraries
     unless: [host-memory]
-    message: "{library} could not be found."
+    message: |
+      {build} needs {library}, which could not be found.
+      {library} could not be found.
+  - cause: cuda-version-mismatch
+    weight: 87
+    match: *not-found
+    given: [library-of-other-cuda, cuda-wheel, extension]
+    message: "{extension} was built for CUDA {library_cuda}, and the framework beside it for CUDA {cuda}."
+    fix: Install {extension}'s build for CUDA {cuda}, or the framework's build for CUDA {library_cuda}. Adding {library} alone would mix the two.
   - cause: cuda-library-missing
     weight: 60
     match: |
@@ -51,10 +59,10 @@ rules:
       lib(cudnn|cublas|cudart|cu[a-z]+|nv[a-z]+)\.so\.?[*\[\]\d-]* not found in the system path
       Failure finding lib(cu|nv)\w+\.so|JIT_COMPILER_NOT_FOUND|PTX JIT compiler library not found
       libnvidia-(ptxjitcompiler|fatbinaryloader|nvvm)\.so[\d.]*: cannot open
-      {library}: (file format not recognized|file too short|invalid ELF header|wrong ELF class)
+      {library}: (file format not recognized|wrong ELF class)
       libNVVM cannot be found
       {status}221\D|cudaErrorJitCompilerNotFound|NVRTC_ERROR_BUILTIN_OPERATION_FAILURE|NVRTC builtins sibling not found|nvrtc: error: failed to load builtins
-      (ImportError|OSError|loading shared libraries): libnv(infer|onnxparser|parsers)\w*\.so
+      (ImportError|OSError|loading shared libraries): libnv(infer|\w*parser)\w*\.so
       LoadLibrary failed with error 126 ... (providers_cuda|cudnn)
     unless: [host-memory, configuring]
     message: "{library} could not be loaded."
@@ -79,7 +87,7 @@ rules:
     given: [gpu-extension]
     unless: [dll-refused]
     message: A DLL that the framework needs could not be found. Windows does not say which; it is most often CUDA's or cuDNN's.
-    fix: Install the CUDA and cuDNN releases that this build is for and put their folders on PATH; `gpuenv audit` names what is missing. Failing that, install the Visual C++ runtime.
+    fix: Install the CUDA and cuDNN releases that this build is for and put their folders on PATH; `gpuenv audit {env}` names what is missing. Failing that, install the Visual C++ runtime.
 
   - cause: library-shadowed
     weight: 91
@@ -111,7 +119,7 @@ rules:
       libstdc\+\+\.so\.6: version {needed} not found
     given: [gpu-work]
     message: An older libstdc++, without {needed}, was loaded.
-    fix: Install `libstdcxx-ng` from conda-forge in the environment, and put the environment's `lib` first on LD_LIBRARY_PATH.
+    fix: Install `libstdcxx-ng` from conda-forge in the environment, and put the environment's `lib` first on LD_LIBRARY_PATH. Outside conda, update the system's libstdc++.
   - cause: library-shadowed
     weight: 52
     match: The specified procedure could not be found|WinError 127\]

@@ -7,11 +7,11 @@ rules:
     weight: 83
     match: |
       CUDA out of memory\. Tried to allocate {size}
-      (CUDA|GPU|cudaMalloc\w*)[a-z:=()\d\[\] ]{0,28}out of memory([^:]|:[^k])|out_of_memory: CUDA|cudaErrorMemoryAllocation|(cuda|torch)\.OutOfMemoryError
+      (CUDA|GPU|cudaMalloc\w*)[a-z:=()\d\[\] ]{0,28}out of memory([^:]|:[^k])|out_of_memory: CUDA|cudaErrorMemoryAllocation|cuda\.OutOfMemoryError
       out of (GPU|CUDA|device|video) memory|(not enough|insufficient) (free )?(GPU|CUDA|device|video) memory[^?]
       Error allocating \d+ bytes of device memory|CNMEM_STATUS_OUT_OF_MEMORY
       {status}2[^\d.-]
-      (GPU:\d|cuda\w+\(\)) failed\. Status: out of memory|(reason|Triton Error \[CUDA\]): out of memory
+      (GPU:\d|cuda\w+\(\)) failed\. Status: out of memory|(reason|Error \[CUDA\]): out of memory
       Allocation on device \d would exceed|Free memory on device ... is less than desired|Failed to CUDA calloc
       Error Code \d: OutOfMemory|BFCArena ... (Failed to allocate memory|Available memory of \d+ is smaller)
     unless: [host-memory]
@@ -32,3 +32,9 @@ rules:
       Create\(&handle\) failed|while calling cu(dnn|blas)Create|NVML_SUCCESS == r INTERNAL ASSERT FAILED
     unless: [program-bug, went-on]
     message: A CUDA library could not start, most often because the GPU's memory is taken.
+  - cause: shared-memory-too-small
+    weight: 90
+    match: |
+      (creating|attaching to|extend) (shared memory segment)? /dev/shm/\w|posix_fallocate failed : No space left
+      insufficient shared memory \(shm\)|workers are out of shared memory|unable to allocate shared memory\(shm\)
+      No space left on device:? /dev/shm|/dev/shm/[\w.-]+:? ...No space left on device

@@ -1,12 +1,15 @@
 # NumPy's binary interface, and what conda and pip say when an environment file does not fit.
 shapes:
-  pin: \+(?:(?:pt\d{2,3}|torch[\d.]+)?cu(?:da)?\d{2,3}|cpu)
+  pin: \+(?:(?:[a-z]{2,6}[\d.]{2,8})?cu(?:da)?\d{2,3}|cpu)
   # Names that NumPy has removed, moved or added since 1.20.
   numpy_name: '(?-i:bool8|(?:u?int|object|str|bytes|void)0|(?:float|complex|string|unicode|round|issubclass)_|u?long|c?longfloat|cfloat|Inf|infty|NaN|[NP](?:INF|ZERO)|(?:cum)?product|alltrue|sometrue|as(?:scalar|farray)|alen|mat|cast|in1d|trapz|trapezoid|row_stack|msort|\w*sctype|find_common_type|MachAr|warnings|distutils|dtypes|exceptions|[A-Z]\w+(?:Error|Warning)|_\w)'
   # Packages that exist for one system only.
   native: (?:vc|ucrt|vs20\d\d_runtime|vc14_runtime|m2w64-[\w-]+?|msys2-conda-epoch|wincertstore|win_inet_pton|winpty|pywin\w+|icc_rt|lib(?:gcc|stdcxx|gfortran)-ng|libgomp|_openmp_mutex|ld_impl_linux-64|appnope|libcxx(?:abi)?)
 facts:
   numpy-optional: "UserWarning: Failed to initialize NumPy"
+advice:
+  numpy-abi:
+    fix: Install the NumPy that {importer} was built for, or a release of {importer} for this NumPy.
 rules:
   - cause: numpy-abi
     weight: 89
@@ -19,7 +22,9 @@ rules:
     message: &for-numpy-1 |
       A package was built for NumPy 1, and NumPy {numpy} is installed.
       A package was built for NumPy 1, and NumPy 2 is installed.
-    fix: &numpy-1 Install `numpy<2`, or upgrade the package that the traceback names.
+    fix: &numpy-1 |
+      Upgrade {importer}, or install `numpy<2`.
+      Install `numpy<2`, or upgrade the package that the traceback names.
   - {cause: numpy-abi, weight: 59, match: *numpy-2, message: *for-numpy-1, fix: *numpy-1}
   - cause: numpy-abi
     weight: 89
@@ -33,7 +38,9 @@ rules:
     weight: 75
     match: module numpy has no attribute (bool|int|float|object|str|complex|typeDict)[^\d_]
     message: The package uses a name that NumPy 1.24 removed.
-    fix: Install `numpy<1.24`, or upgrade the package.
+    fix: |
+      Upgrade {importer}, or install `numpy<1.24`.
+      Install `numpy<1.24`, or upgrade the package.
   - cause: numpy-abi
     weight: 50
     match: |
@@ -83,7 +90,7 @@ rules:
   - cause: foreign-export
     weight: 55
     match: |
-      (No matching distribution found for|satisfies the requirement) (pywin32|pywinpty|windows-curses|pyobjc[\w-]*|tensorflow-(macos|metal)|mkl[_-](fft|random|service)|python-graphviz|conda[\w-]*|anaconda-[\w-]+)==
+      (No matching distribution found for|satisfies the requirement) (pywin32|pywinpty|windows-curses|pyobjc[\w-]*|\w+-(macos|metal)|mkl[_-](fft|random|service)|python-graphviz|conda[\w-]*|anaconda-[\w-]+)==
       ==[\w.]+ has no wheels with a matching platform tag|{native}[\d.=*<>]* does not exist \(perhaps
       \.whl is not a supported wheel on this platform|nothing provides __(win|linux|osx|unix)
   - cause: foreign-export
@@ -91,7 +98,7 @@ rules:
     match: |
       ResolvePackageNotFound: (- [\w.-]+?)*? - [a-z][\w-]*?=*\d+\.\d
       (conda|mamba) env (create|update) .{0,900}?PackagesNotFoundError: ... channels: - [\w.-]+=
-      satisfies the requirement (triton|nvidia-nccl-cu\d+)==[\d.]+ ...\(from versions: (none|0\.0\.1)
+      satisfies the requirement nvidia-nccl-cu\d+==[\d.]+ ...\(from versions: (none|0\.0\.1)
     message: The file pins a package that cannot be had here, most often because it was written on another platform.
 harmless:
   - match: |

@@ -33,7 +33,7 @@ rules:
     match: &no-start CUDA driver initialization failed|CUDA (is )?not available[.!,]|cuda unava?ilable|Failed to infer device type
     unless: [gpu-found]
     message: CUDA could not start, and the program does not say why.
-    fix: Run `gpuenv doctor` for the driver and `gpuenv check` for the environment.
+    fix: Run `gpuenv doctor` for the driver and `gpuenv check {env}` for the environment.
   - {cause: driver-too-old, weight: 72, match: *no-start, given: [driver-cannot-load]}
   - {cause: no-driver, weight: 72, match: *no-start, given: [here-no-driver]}
   - cause: cuda-library-missing
@@ -57,12 +57,12 @@ rules:
     match: |
       (not|(is|was|has)nt) (been)? (compiled|built|installed) (with|for) (CUDA|GPU)( support| enabled| or ROCm| offload| backend|\.|!)
       (compiled|built|installed) without (CUDA|GPU)|(CUDA|GPU) support (is|was)? not (enabled|compiled|built)
-      Cannot use GPU in CPU-only|CPU(-only)? version of (Py)?(torch|TensorFlow|Paddle)|No CUDA support\)
+      Cannot use GPU in CPU-only|CPU(-only)? version of (?-i:[A-Z][a-z]+[A-Z]|Paddle)|No CUDA support\)
       CUDAExecutionProvider is not in available provider|has no attribute (StandardGpuResources|GpuIndex)
       (please|must|need to|try to) (re-?)?(compile|build|install) {words} with (USE_)?(CUDA|GPU)( enabled| support|=(1|ON))
       Compile {words} with USE_CUDA=1 to enable
       Operator \w+ does not support cuda device|implementation for device cuda:\d not found|no registered Platform called CUDA
-      module cv2(\.cv2)?\.cuda has no attribute|Install PyTorch with CUDA support|Are you sure you have a CUDA build|Running on CPU mode Only!|Cannot use GPU, CuPy is not installed
+      module cv2(\.cv2)?\.cuda has no attribute|Are you sure you have a CUDA build|Running on CPU mode Only!
       (CUDA|GPU) support (is|was|has been) disabled|GPU is not enabled|(CUDA|GPU) {words} (is|was) not enabled in this build
   - cause: gpu-arch-unsupported
     weight: 68

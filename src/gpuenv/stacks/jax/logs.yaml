@@ -6,6 +6,10 @@ facts:
   gpu-work: jaxlib|[/\\]jax[/\\]
   other-parts-missing: Unable to load cu(DA|DNN|BLAS|FFT)\.
   plugin-failed: Jax plugin configuration error|CUDA backend failed to initialize
+situations:
+  - causes: [out-of-memory]
+    given: [uses-jax]
+    fix: Stop other processes that `nvidia-smi` lists, or use a smaller batch. JAX takes three quarters of the GPU at its start unless XLA_PYTHON_CLIENT_PREALLOCATE=false.
 rules:
   - cause: cpu-build
     weight: 90
@@ -15,7 +19,8 @@ rules:
       Backend cuda is not in the list of known backends
     unless: [plugin-failed, gpu-found]
     message: The jaxlib that is installed has no CUDA support.
-    fix: &cuda-jax Install `jax[cuda12]` with pip, or `jaxlib=*=cuda*` with conda. On Windows, JAX uses a GPU only under WSL.
+    fix: &cuda-jax >-
+      `gpuenv fix {env}` adds it. By hand, install `jax[cuda12]` with pip, or `jaxlib=*=cuda*` with conda. On Windows, JAX uses a GPU only under WSL.
   - cause: cpu-build
     weight: 50
     match: &fell-back No GPU/TPU found, falling back to CPU|Unknown backend:? (gpu|cuda)|no platforms that are instances of gpu are present
@@ -54,6 +59,13 @@ rules:
       Found (CUDA|cu[A-Z]{3,6}) version {found}, but JAX was built against version {wanted}, which is newer
       Outdated (CUDA|cuBLAS|cuSOLVER|cuSPARSE|cuFFT|cuPTI) installation found
     message: JAX loaded CUDA libraries older than those it was built with.
+  - cause: extension-mismatch
+    weight: 88
+    match: |
+      jaxlib version [\w.+]+ is newer than and incompatible with jax version|jaxlib is version [\w.+]+, but this version of jax requires
+      JAX plugin \w+ version [\w.+]+ is installed, but it is not compatible|Mismatched PJRT plugin PJRT API version|Unexpected PJRT_\w+ size
+    message: jax, jaxlib and its CUDA plug-in are of different releases.
+    fix: Install all three at one version, as `pip install -U "jax[cuda12]"` does.
 harmless:
   - match: Unable to initialize backend (tpu|rocm|tpu_driver|plugin)
     why: JAX tries every kind of accelerator, and this machine has none of that kind.

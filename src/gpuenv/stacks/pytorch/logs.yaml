@@ -1,21 +1,57 @@
 facts:
-  gpu-work: torch
+  gpu-work: torch|flash_attn|xformers|bitsandbytes|vllm|deepspeed|mmcv|triton
+  no-arch-list: _get_cuda_arch_flags|arch_list\[-1\]
   cpu-wheel: |
     torch[\w:=-]{0,16}[\d.]+\+cpu|CUDA used to build PyTorch: (None|Could not collect)|cpuonly|pytorch [\d.]+ (py[\d.]+_)?cpu_
   cuda-wheel: |
     \d\+cu\d\d|CUDA used to build PyTorch: \d
   gpu-extension: torch_cuda|caffe2_nvrtc|c10_cuda
+extensions:
+  flash-attn: flash_attn\w*
+  xformers: xformers
+  torchvision: torchvision
+  torchaudio: (lib)?torchaudio
+  torchtext: (lib)?torchtext
+  torchcodec: (lib)?torchcodec\w*
+  vllm: vllm\w*
+  sgl-kernel: sgl_kernel
+  flashinfer: flashinfer
+  bitsandbytes: (lib)?bitsandbytes\w*
+  deepspeed: deepspeed
+  apex: apex|amp_C|fused_layer_norm_cuda
+  transformer-engine: transformer_engine\w*
+  mamba-ssm: mamba_ssm|selective_scan_cuda
+  causal-conv1d: causal_conv1d\w*
+  mmcv: mmcv
+  detectron2: detectron2
+  pytorch3d: pytorch3d
+  kaolin: kaolin
+  spconv: spconv
+  dgl: dgl
+  torch-scatter: torch_scatter
+  torch-sparse: torch_sparse
+  torch-cluster: torch_cluster
+  pyg-lib: pyg_lib|libpyg
+  auto-gptq: auto_gptq|autogptq_cuda\w*
+  autoawq: awq|awq_\w+
+  exllamav2: exllamav2\w*
+situations:
+  - causes: [gpu-arch-unsupported]
+    given: [uses-pytorch, nvcc-ran]
+    fix: Set TORCH_CUDA_ARCH_LIST to your GPU's compute capability, which the toolkit must know, and compile again.
 rules:
   - cause: driver-too-old
     weight: 93
     match: driver on your system is too old \(found version {driver_cuda_code}\)
   - cause: cpu-build
     weight: 93
-    match: |
+    match: &no-cuda |
       Torch not compiled with CUDA enabled|PyTorch is not linked with support for cuda devices
       module torch\._C has no attribute _cuda_|without ATen_?cuda library|PyTorch compiled without support for the specified device
     message: The PyTorch that is installed is a CPU build.
-    fix: &cuda-torch Install `pytorch-gpu` from conda-forge, or a `+cu` wheel from PyTorch's own index, and remove `cpuonly` if it is installed.
+    fix: &cuda-torch "`gpuenv fix {env}` replaces it with a CUDA build. By hand, install `pytorch-gpu` from conda-forge and remove `cpuonly`, or uninstall torch and take a `+cu` wheel from PyTorch's own index."
+    unless: [macos]
+  - {cause: cpu-build, weight: 93, match: *no-cuda, given: [macos]}
   - cause: cpu-build
     weight: 90
     match: |
@@ -28,7 +64,10 @@ rules:
       Could not run (aten::empty[\w.]*|torch\w+::[\w.]+|xformers::\w+) with arguments from the CUDA backend
       Distributed package doesnt have NCCL built in
       Not compiled with (GPU|CUDA) support|compiled without (GPU|CUDA) support|(not|wasnt) (compiled|buil[td]) with CUDA support
-    message: The package that has this operation was built without CUDA.
+      Install PyTorch with CUDA support|CPU(-only)? version of torch
+    message: |
+      {extension} was built without CUDA.
+      The package that has this operation was built without CUDA.
   - cause: cpu-build
     weight: 85
     match: &unavailable |
@@ -76,7 +115,6 @@ rules:
   - cause: cuda-version-mismatch
     weight: 88
     match: |
-      libtorch_cuda_(cpp|cu)\.so: cannot open shared
       were compiled with different CUDA (major )?versions
       Cuda extensions are being compiled with a version of Cuda that does not match
   - cause: out-of-memory
@@ -86,15 +124,96 @@ rules:
     weight: 40
     match: (GET|FIND) was unable to find an engine to execute this computation
   - cause: cuda-version-mismatch
-    weight: 60
+    weight: 85
     match: |
-      undefined symbol: _ZNK?\d(c10|at|torch|caffe2)\d
-      DLL load failed while importing (_C|_ext|\w+_cuda): The specified procedure|THC/THC\w*\.h: No such file
-      Required library version not found: libbitsandbytes_cuda
-      operator torchvision::\w+ does not exist|Couldnt load custom C\+\+ ops|extensions\. xFormers was built for:
+      (Required library version not found:|Configured CUDA binary not found at|Could not find the bitsandbytes CUDA binary at) ...libbitsandbytes_cuda{cu}
     unless: [went-on]
-    message: An extension was built for another PyTorch, or for its build for another CUDA release.
-    fix: Install the extension's build for this PyTorch and CUDA release, or compile it again.
+    message: This release of bitsandbytes holds no library for CUDA {cuda}, which PyTorch was built with.
+    fix: Upgrade bitsandbytes, or install PyTorch for a CUDA release that bitsandbytes has a library for.
+  - cause: extension-mismatch
+    weight: 86
+    match: |
+      (undefined symbol|Symbol not found): _?_Z(N|TIN|TVN|NK)\d(c10|at|torch|caffe2)\d|undefined symbol: (THP|aoti_torch_|torch_)\w{3}
+      operator torchvision::\w+ does not exist|Couldnt load custom C\+\+ ops|extensions\. xFormers was built for:
+      partially initialized module torchvision has no attribute extension|No such operator torchvision::
+      libtorch_cuda_(cpp|cu)\.so: cannot open shared
+    unless: [went-on]
+    message: &other-torch |
+      {extension} was built for another PyTorch than the one that is installed.
+      An extension was built for another PyTorch than the one that is installed.
+    fix: &same-torch |
+      Install the build of {extension} for this PyTorch and its CUDA; `gpuenv fix {env}` looks for a pair that fits. To compile it again, use `pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary :all: {extension}`.
+      Install the extension's build for this PyTorch and its CUDA. Or compile it again, after deleting its `build` folder and ~/.cache/torch_extensions.
+  - cause: extension-mismatch
+    weight: 62
+    match: |
+      DLL load failed while importing (_C|_ext|\w+_(cuda|ext|kernels?)|_fused|_qattn\w+): (The specified (procedure|module))?
+      Could not load this library: ...(torch(audio|text|vision|_[a-z]+)|pyg)|Cannot (find|load) (DGL )?(C\+\+ )?graphbolt
+      _OpNamespace _\w+ object has no attribute|generic_type: type \w+ referenced unknown base type
+      Entry Point Not Found ...torch|Error importing torch(audio|vision)
+    given: [uses-pytorch, extension]
+    unless: [went-on, dll-refused]
+    message: *other-torch
+    fix: *same-torch
+  - cause: extension-mismatch
+    weight: 72
+    match: |
+      THC/THC\w*\.h: No such file|(AT_CHECK|THCudaCheck|THCState_\w+|THCCeilDiv) (was not declared|is undefined)
+      (convert|conversion function from) const at::DeprecatedTypeProperties to c10::ScalarType|torch\.utils\.ffi is deprecated
+    message: The extension's source was written for an older PyTorch.
+    fix: Use a later version of the extension, or the PyTorch that its own notes name.
+  - cause: extension-mismatch
+    weight: 74
+    match: cannot import name \w+ from triton\.|module triton\.[\w.]+ has no attribute|No module named triton\.\w
+    given: [uses-pytorch]
+    message: The Triton that is installed is not the release that PyTorch, or the package that imports it, was written for.
+    fix: Install the triton that this PyTorch requires (`pip check` names it), and upgrade the package that the traceback ends in.
+  - cause: library-shadowed
+    weight: 89
+    match: (libtorch_(python|cpu|cuda)\w*|libc10_cuda|libshm|torch[/\\]_C\.[\w-]+)\.so:undefined symbol:_Z(N|TIN|TVN|NK)\d(c10|at|torch|caffe2)\d
+    message: PyTorch's libraries were loaded from two different installations of it.
+    fix: Take other copies of libtorch off {library_path}. If conda and pip have both installed it, `gpuenv fix {env}` keeps one.
+  - cause: files-damaged
+    weight: 76
+    match: |
+      libtorch_global_deps\.(so|dylib):? (cannot open shared|No such file)|No module named (torch\._C[^\w.]|torchgen)|Failed to load PyTorch C extensions
+      Unable to find torch_shm_manager
+    message: Files of PyTorch are missing.
+  - cause: build-isolation
+    weight: 90
+    match: &no-torch No module named torch([^\d_.a-z]|(?-i:[A-Z])|error|note|hint)|Unable to import torch|(Py)?Torch (is required|must be installed)
+    given: [isolated-build]
+    message: |
+      {building} imports torch while it is built, and pip builds it apart from the environment, where there is no torch.
+      The package imports torch while it is built, and pip builds it apart from the environment, where there is no torch.
+    fix: &torch-first |
+      Install torch first, and then run `pip install --no-build-isolation {building}` (uv takes the same option).
+      Install torch first, and then install the package with `pip install --no-build-isolation` (uv takes the same option).
+  - cause: build-isolation
+    weight: 68
+    match: *no-torch
+    given: [building]
+    message: "{building} imports torch while it is built, and torch was not installed yet."
+    fix: *torch-first
+  - cause: gpu-arch-unset
+    weight: 92
+    match: "IndexError: list index out of range"
+    given: [no-arch-list]
+    message: PyTorch saw no GPU while it built an extension, and TORCH_CUDA_ARCH_LIST did not say which GPUs to build for.
+    fix: Set TORCH_CUDA_ARCH_LIST to the compute capabilities that it will run on, as in `TORCH_CUDA_ARCH_LIST="8.0;9.0"`, and build again.
+  - cause: shared-memory-too-small
+    weight: 86
+    match: unable to write to file </torch_|DataLoader worker \(pid \d+\) is killed by signal:Bus error
+  - {cause: out-of-memory, weight: 83, match: torch\.OutOfMemoryError, unless: [host-memory]}
+  - cause: cuda-library-missing
+    weight: 72
+    match: WinError 126\] ... Error loading ...torch[/\\]+lib[/\\]+(fbgemm|c10|shm|asmjit|torch_cpu)\.dll
+    message: A DLL of Microsoft's C++ runtime, which PyTorch needs, could not be found.
+    fix: Install the latest Visual C++ Redistributable. torch 2.4.0 also needs libomp140.x86_64.dll, and 2.4.1 does not.
+  - cause: foreign-export
+    weight: 40
+    match: satisfies the requirement triton==[\d.]+ ...\(from versions:(none|0\.0\.1)
+    message: The file pins triton, which PyPI has only for Linux.
   - cause: library-shadowed
     weight: 80
     match: "undefined symbol: iJIT_NotifyEvent"
@@ -103,7 +222,7 @@ rules:
   - cause: cpu-build
     weight: 41
     match: No CUDA runtime is found, using CUDA_HOME
-    unless: [cuda-wheel, gpu-found, went-on]
+    unless: [cuda-wheel, gpu-found, went-on, no-arch-list]
     message: PyTorch could not use CUDA while it built an extension. It is a CPU build, or no GPU was in sight.
     fix: *cuda-torch
 shapes:

@@ -65,7 +65,7 @@ rules:
       Registered devices: \[(CPU|XLA_CPU|XLA_GPU|,)+\], Registered kernels: (<no registered kernels>|device=GPU)|Device mapping: no known devices
       only supports? (the )?NHWC (tensor format )?on (device type|the) CPU
     message: TensorFlow has no GPU, and does not say why.
-    fix: Run `gpuenv doctor` for the driver and `gpuenv check` for the environment.
+    fix: Run `gpuenv doctor` for the driver and `gpuenv check {env}` for the environment.
   - cause: cpu-build
     weight: 37
     match: *cpu-only
@@ -149,7 +149,7 @@ rules:
       Failure to initialize cublas may be due to OOM|No algorithm worked|Failed to create cuBlas instance
     unless: [program-bug, went-on]
     message: cuDNN or cuBLAS could not start, most often because TensorFlow or another process had taken all the GPU's memory.
-    fix: Set TF_FORCE_GPU_ALLOW_GROWTH=true (for JAX, XLA_PYTHON_CLIENT_PREALLOCATE=false), and stop other processes that `nvidia-smi` lists.
+    fix: Set TF_FORCE_GPU_ALLOW_GROWTH=true, so that TensorFlow takes only what it needs, and stop other processes that `nvidia-smi` lists.
   - cause: gpu-arch-unsupported
     weight: 53
     match: failed to run cuBLAS routine[\w:]{0,30}CUBLAS_STATUS_EXECUTION_FAILED
@@ -180,6 +180,17 @@ rules:
   - cause: numpy-abi
     weight: 60
     match: Unable to convert function return value to a Python type! The signature was \(\) -> handle
+  - cause: extension-mismatch
+    weight: 86
+    match: undefined symbol:_Z(N|TIN|TVN|NK)(10tensorflow|3tsl|4absl|15stream_executor)\d
+    given: [uses-tensorflow]
+    unless: [went-on, other-error]
+    message: |
+      {extension} was built for another TensorFlow than the one that is installed.
+      A library of operations was built for another TensorFlow than the one that is installed.
+    fix: |
+      Install the release of {extension} that goes with this TensorFlow, or compile it again.
+      Compile it again, with the flags that `tf.sysconfig.get_compile_flags()` and `get_link_flags()` give.
 harmless:
   - match: *libdevice-warning
     given: [went-on]

@@ -1,0 +1,55 @@
+"""Which package and which environment a line of a log is about, by the paths in the traceback before it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Set
+
+from gpuenv.diagnosis.log_patterns import patterns
+from gpuenv.diagnosis.log_scan import Hit
+
+# A frame in `_ops.py` only passes a call on to the extension that the frame before it names.
+_PACKAGE = re.compile(r"(?:site|dist)-packages[/\\]+([A-Za-z]\w{1,60})(?=[/\\.])(?![/\\]+_ops\.py)")
+_PREFIX = re.compile(r"""(?:^|[\s"'(])(/[\w.@+/-]{1,300}?)/lib/python\d\.\d+t?/site-packages/""")
+_NEVER_TO_BLAME = {"pip", "setuptools", "pkg_resources", "numpy", "nvidia", "IPython"}
+# About one frame of a traceback, with its source line.
+_LAST_FRAME = 400
+
+
+def culprits(hit: Hit, stack: str | None, named: Set[str]) -> dict[str, str]:
+    """The values `build`, `framework`, `extension` and `importer`, where known. `named` are the log's stacks."""
+    titles = {framework.module: framework.title for framework in patterns().frameworks.values()}
+    path = [name for name in _PACKAGE.findall(hit.lead) if name in titles or _extension(name)]
+    likeliest = stack if stack in named else next(iter(named)) if len(named) == 1 else None
+    module = path[-1] if path else patterns().frameworks[likeliest].module if likeliest else ""
+    in_line = [name for name in _blamable("".join(hit.lines)) if name not in titles]
+    words = re.findall(r"\w+", " ".join(hit.lines))
+    extension = _last(map(_extension, words)) or _last(in_line) or _last(map(_extension, path))
+    importer = _last(_blamable(hit.lead[-_LAST_FRAME:]))
+    found = {
+        "build": titles.get(module) or _extension(module),
+        "framework": titles.get(module),
+        "extension": extension,
+        "importer": importer and (_extension(importer) or importer),
+    }
+    return {name: value for name, value in found.items() if value}
+
+
+def environment_in(text: str) -> str | None:
+    """That of the last frame. A system's own Python is no environment."""
+    prefix = _last(_PREFIX.findall(text))
+    return (
+        None if not prefix or prefix in ("/usr", "/usr/local") or prefix.endswith(("/.local", "/overlay")) else prefix
+    )
+
+
+def _extension(module: str) -> str | None:
+    return next((name for name, modules in patterns().extensions.items() if re.fullmatch(modules, module)), None)
+
+
+def _blamable(text: str) -> list[str]:
+    return [name for name in _PACKAGE.findall(text) if name not in _NEVER_TO_BLAME]
+
+
+def _last(names: Iterable[str | None]) -> str | None:
+    return next(filter(None, reversed(list(names))), None)

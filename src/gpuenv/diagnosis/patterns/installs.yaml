@@ -1,0 +1,52 @@
+# Packages that were built for another system, built in the wrong place, or damaged.
+shapes:
+  glibc: 2\.\d\d
+  building: '[a-z][\w.-]{1,40}?'
+  binary: '[\w+-]{1,60}(?:\.[\w-]{1,40})?\.so(?:\.\d{1,3}){0,3}'
+facts:
+  isolated-build: |
+    pip-build-env-|Getting requirements to build (wheel|editable)|get_requires_for_build_(wheel|editable)|builds-v\d[/\\]+\.tmp|PEP 517 build of a dependency failed
+  # In a container that was given no GPU, the driver's libraries are empty files.
+  driver-stub-file: lib(cuda|nvidia-[\w-]+)\.so[\d.]*:file too short
+  building: |
+    Failed (building wheel for|to build|to download and build) {building}(==|@|Failed|ERROR|Running|when|The|note|$)
+    Building (wheel|editable) for {building} \([\w.]+\) (did not|\.+ error)
+    pip-install-\w+[/\\]+{building}_[\da-f]{32}
+    (Using cached|Downloading) {building}-\d[\w.+]*\.tar\.gz
+advice:
+  cpu-build:
+    message: The {build} that is installed was built without CUDA.
+    fix: |
+      Replace {framework} with a CUDA build; `gpuenv fix {env}` looks for one.
+      Install a CUDA build of {build}. If pip compiles it, nvcc and a CUDA build of its framework must be there first; then use `--no-cache-dir`.
+  extension-mismatch:
+    message: "{extension} was built for another version of its framework."
+    fix: Install the build of {extension} for the framework's version and CUDA release, or compile it again. `gpuenv fix {env}` looks for a pair that fits.
+  files-damaged:
+    fix: |
+      `gpuenv fix {env}` installs the damaged files of {importer} again. If the disk or a quota was full, make room first.
+      `gpuenv fix {env}` installs damaged files again. If the disk or a quota was full, make room first.
+  build-isolation:
+    fix: Install the framework first, and then run `pip install --no-build-isolation {building}`.
+  nvcc-missing:
+    why: "{building} is compiled from source, which takes the CUDA compiler."
+rules:
+  - cause: glibc-too-old
+    weight: 90
+    match: version GLIBC_{glibc}(\.\d)? not found
+    given: [gpu-work]
+    message: |
+      {extension} needs glibc {glibc}, and this system's is older.
+      {build} needs glibc {glibc}, and this system's is older.
+      A library needs glibc {glibc}, and this system's is older.
+    fix: |
+      Install an earlier release of {extension} or conda-forge's build, or compile it here. glibc cannot be upgraded by itself; a container brings a newer one.
+      Install an earlier release of {build} or conda-forge's build. glibc cannot be upgraded by itself; a container brings a newer one.
+      Install an earlier release or conda-forge's build, or compile it here. glibc cannot be upgraded by itself; a container brings a newer one.
+  - cause: files-damaged
+    weight: 88
+    match: |
+      {binary}: (file too short|invalid ELF header|cannot read file data|ELF load command past end of file)
+    given: [gpu-work]
+    unless: [driver-stub-file]
+    message: "{binary} is cut short or damaged."
