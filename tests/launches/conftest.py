@@ -28,7 +28,7 @@ class Job:
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", self.prefix], check=True)
         self.site_packages = next(self.prefix.glob("lib/python*/site-packages"))
         (folder / "tmp").mkdir()
-        self.env = {**stand_in_driver("Tesla T4"), "TMPDIR": str(folder / "tmp"), "CUDA_HOME": "", "CUDA_PATH": ""}
+        self.env = {**stand_in_driver("Tesla T4"), "TMPDIR": str(folder / "tmp"), "CUDA_HOME": str(folder)}
 
     def script(self, source):
         (self.folder / "train.py").write_text(PRELUDE + textwrap.dedent(source))

@@ -57,7 +57,7 @@ def test_cupti_is_found_in_a_wheel(bare_job):
 @pytest.mark.parametrize(
     ("source", "why"),
     [
-        ("cuda.cuInit(0)", "None of its processes opened a GPU"),
+        ("cuda.cuInit(0)", "No process of it opened a GPU"),
         ("import torch", "imported PyTorch and never opened a GPU"),
         ("import torch; os.environ['CUDA_VISIBLE_DEVICES'] = '-1'", "ran with CUDA_VISIBLE_DEVICES=-1"),
         ("os.environ['JAX_PLATFORMS'] = 'cpu'; import jax", "ran with JAX_PLATFORMS=cpu"),
@@ -87,6 +87,29 @@ def test_a_context_and_a_copy_are_no_gpu_work(job):
 def test_the_program_is_not_started_without_a_gpu(job, machine, cause):
     assert job.run("print('started')", env=machine, code=4).out == ""
     assert (job.report["exit_code"], job.report["gpus"], job.causes) == (None, [], [cause])
+
+
+def install(job, project, version):
+    folder = job.site_packages / f"{project.replace('-', '_')}-{version}.dist-info"
+    folder.mkdir()
+    (folder / "METADATA").write_text(f"Name: {project}\nVersion: {version}\n")
+
+
+def test_the_program_is_not_started_where_no_framework_fits_the_gpu(job):
+    install(job, "torch", "2.1.0+cu118")
+    blackwell = stand_in_driver("RTX 5090")
+    assert "torch" in job.run("launch()", env=blackwell, code=4).err
+    assert (job.report["exit_code"], job.causes) == (None, ["gpu-arch-unsupported"])
+    job.run("launch()", env=stand_in_driver("RTX 5090", "Tesla T4"))
+    install(job, "cupy-cuda12x", "13.6.0")
+    job.run("launch()", env=blackwell)
+
+
+def test_a_cpu_build_is_named_as_the_cause(job):
+    install(job, "torch", "2.5.1+cpu")
+    (job.site_packages / "torch.py").touch()
+    assert "will not use the GPU" in job.run("import torch", code=4).err
+    assert job.causes == ["gpu-unused"] and "gpuenv fix" in job.report["findings"][0]["fix"]
 
 
 def test_a_gpu_that_activation_hides_counts_as_hidden(job):
@@ -120,7 +143,7 @@ def test_where_nothing_can_be_counted_a_context_is_weaker_evidence(job, env, fla
 
 def test_without_cupti_it_says_how_to_add_it(bare_job):
     result = bare_job.run("cuda.cuInit(0)", code=4)
-    assert "did not open a GPU" in result.err and "cupti" in bare_job.report["findings"][1]["fix"]
+    assert "did not open a GPU" in result.err and "-m pip install nvidia-cuda-cupti-cu12`" in result.err
     assert (bare_job.report["kernel_launches"], bare_job.causes) == (None, ["gpu-unused", "launches-uncounted"])
 
 

@@ -5,34 +5,41 @@ from __future__ import annotations
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from gpuenv.diagnosis.note import Note
 from gpuenv.diagnosis.visibility import hidden_gpus
 from gpuenv.hooks.activation import in_environment
-from gpuenv.launches.findings import Setting, uncounted_finding, unused_finding, was_counted
+from gpuenv.launches.findings import uncounted_finding, unused_finding, was_counted
+from gpuenv.launches.setting import Setting, read_setting
 from gpuenv.launches.watching import Signs, watch
 from gpuenv.machine.detect import BARE_PYTHON, TIME_LIMIT, machine_of, probe_script
 from gpuenv.machine.report import Report, read_report
 from gpuenv.model.catalogue import causes
 from gpuenv.model.finding import Finding, GpuenvError
+from gpuenv.model.machine import Machine
 from gpuenv.model.run import Run
 from gpuenv.support.launcher import launch
 
 
 def run_watched(prefix: Path, command: Sequence[str], require_gpu: bool, within: float | None = None) -> Run:
     """With `require_gpu`, the program is not started where no GPU can be used. It gets this process's streams."""
-    report = _report_from_inside(prefix)
-    machine = machine_of(report)
+    with ThreadPoolExecutor(1) as pool:
+        # The driver takes a good part of a second to start, in which the packages can be read.
+        asked = pool.submit(_report_from_inside, prefix)
+        setting = read_setting(prefix)
+        report = asked.result()
+    machine = machine_of(report, "this machine")
     gpus = tuple(gpu for gpu in machine.gpus if gpu.visible)
-    setting = Setting(prefix, {}, "gpuenv install ENV cuda-cupti")
-    blockers = () if gpus else (*machine.faults, *hidden_gpus(report, machine)) or (causes()["no-driver"].finding(),)
+    blockers = tuple(setting.blockers(machine) if gpus else _why_no_gpu(report, machine))
     if blockers and require_gpu:
-        return Run(None, findings=tuple(map(_for_running, blockers)), unused=True)
+        return Run(None, gpus=gpus, findings=blockers, unused=True)
     if sys.platform != "linux":
         return replace(_unwatched(prefix, command), gpus=gpus)
-    run = _judged(watch(prefix, command, within), setting)
-    return replace(run, gpus=gpus, findings=tuple(map(_for_running, blockers)) or run.findings)
+    run = _judged(watch(prefix, command, within), setting, machine)
+    return replace(run, gpus=gpus, findings=blockers if blockers and not run.launches else run.findings)
 
 
 def _report_from_inside(prefix: Path) -> Report:
@@ -45,19 +52,18 @@ def _report_from_inside(prefix: Path) -> Report:
     raise GpuenvError("program-failed", message, "look at the environment's activation scripts.", launched.evidence)
 
 
-def _for_running(finding: Finding) -> Finding:
-    """`doctor` says of a machine with no card that none is needed."""
-    if finding.fix.startswith("none is needed"):
-        return causes()[finding.cause].finding(finding.message)
-    return finding
+def _why_no_gpu(report: Report, machine: Machine) -> Sequence[Finding]:
+    """To `doctor`, a machine with no card is no fault."""
+    faults = [found for found in (*machine.faults, *hidden_gpus(report, machine)) if not isinstance(found, Note)]
+    return faults or [causes()["no-driver"].finding("this machine has no NVIDIA GPU that a program can use")]
 
 
-def _judged(signs: Signs, setting: Setting) -> Run:
+def _judged(signs: Signs, setting: Setting, machine: Machine) -> Run:
     stopped, counted = signs.stopped_after is not None, was_counted(signs)
     unused = not signs.launches and not signs.uncounted_context and (stopped or signs.code == 0)
-    findings = [unused_finding(signs, setting)] if unused else []
+    findings = [unused_finding(signs, setting, machine)] if unused else []
     if not counted and (unused or signs.uncounted_context):
-        findings.append(uncounted_finding(signs, setting))
+        findings.append(uncounted_finding(signs, setting, machine))
     return Run(signs.code, signs.launches if counted else None, (), tuple(findings), stopped, unused)
 
 

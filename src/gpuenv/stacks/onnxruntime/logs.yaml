@@ -1,9 +1,21 @@
+facts:
+  # In a list of packages.
+  cpu-onnxruntime: '[^_-]onnxruntime(-directml|-openvino)? (==)? \d\.\d+\.\d'
+  gpu-onnxruntime: onnxruntime[_-]gpu (==|-)? \d\.\d+\.\d
 rules:
   - cause: cpu-build
     weight: 90
-    match: Specified provider CUDAExecutionProvider is not in available provider names
+    match: &no-provider Specified provider CUDAExecutionProvider is not in available provider names
     message: This ONNX Runtime was built without CUDA, and went on with the CPU.
     fix: Uninstall both `onnxruntime` and `onnxruntime-gpu`, which overwrite each other, then install `onnxruntime-gpu` alone.
+    unless: [gpu-onnxruntime]
+  - cause: package-clash
+    weight: 92
+    match: *no-provider
+    given: [cpu-onnxruntime, gpu-onnxruntime]
+    message: &overwritten onnxruntime and onnxruntime-gpu share one folder, and the files there are the CPU package's.
+    fix: &keep-one "`gpuenv fix {env}` keeps onnxruntime-gpu. By hand, uninstall both, then install `onnxruntime-gpu` alone."
+  - {cause: package-clash, weight: 68, match: *no-provider, given: [gpu-onnxruntime], message: *overwritten, fix: *keep-one}
   - cause: cuda-library-missing
     weight: 58
     match: |

@@ -151,7 +151,7 @@ rules:
       Could not load this library: ...(torch(audio|text|vision|_[a-z]+)|pyg)|Cannot (find|load) (DGL )?(C\+\+ )?graphbolt
       _OpNamespace _\w+ object has no attribute|generic_type: type \w+ referenced unknown base type
       Entry Point Not Found ...torch|Error importing torch(audio|vision)
-    given: [uses-pytorch, extension]
+    given: [extension]
     unless: [went-on, dll-refused]
     message: *other-torch
     fix: *same-torch

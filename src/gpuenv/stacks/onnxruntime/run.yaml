@@ -1,0 +1,1 @@
+select_gpu: pass `providers=["CUDAExecutionProvider"]` to the InferenceSession

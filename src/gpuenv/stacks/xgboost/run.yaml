@@ -1,0 +1,1 @@
+select_gpu: pass `device="cuda"` to XGBoost
