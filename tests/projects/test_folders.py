@@ -5,6 +5,8 @@ import pytest
 from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Target
 from gpuenv.projects.loading import is_project
+from gpuenv.workflows.plan import Request
+from gpuenv.workflows.sources import load_request
 from tests.projects.helpers import conda, notes, pip, read, used, write
 
 ENVIRONMENT = "name: lab\ndependencies: [python=3.9, scipy, {pip: [rich]}]"
@@ -86,10 +88,24 @@ def test_conda_export_under_the_name_of_a_requirements_file(tmp_path):
 
 
 def test_paths_on_the_authors_disk(tmp_path):
-    lines = ["certifi @ file:///croot/certifi/work", "-e /mnt/lab/arm", r"-e c:\users\me\arm", "-e third_party/empty"]
+    lines = ["certifi @ file:///croot/certifi/work", "-e /mnt/lab/arm", r"-e c:\users\me\arm"]
     profile = read(tmp_path, {"requirements.txt": "\n".join(lines)})
-    assert pip(profile) == ["certifi", "-e third_party/empty"]
+    assert pip(profile) == ["certifi"]
     assert [cause for cause, _ in notes(profile)] == ["line-left-out"] * 3
+
+
+@pytest.mark.parametrize("line", ["-e third_party/empty", "-r gone.txt", "wheels/gone-1-py3-none-any.whl"])
+def test_missing_part_of_the_project_is_not_passed_over(tmp_path, line):
+    with pytest.raises(InputError, match=r"requirements\.txt:2: "):
+        read(tmp_path, {"requirements.txt": f"a\n{line}"})
+
+
+def test_environment_file_that_compiles_cuda_code_is_planned_as_a_project(tmp_path):
+    files = {"environment.yml": "dependencies: [{pip: [-e .]}]", "setup.py": PACKAGE}
+    assert pip(load_request(Request(write(tmp_path, files) / "environment.yml"))) == ["-e ."]
+    write(tmp_path, {"setup.py": f"import CUDAExtension\n{PACKAGE}", "add.cu": ""})
+    profile = load_request(Request(tmp_path / "environment.yml"))
+    assert (pip(profile), profile.project.packages[0].compiles_cuda) == (["a>=1", "b"], True)
 
 
 def test_several_projects_are_listed(tmp_path):
@@ -140,6 +156,8 @@ def test_hint_is_taken_with_its_index_and_its_line_is_cited(tmp_path):
         (shell("pip install pkg other", "pip install git+https://git.example/me/pkg.git"), []),
         (shell("pip install b==xxx (xxx is the version you want)", "pip install the packages", "pip install $X"), []),
         (shell("pip install a==2"), []),
+        (shell("pip install -r requirements.txt") + shell("pip install b").replace("## ", "### "), ["b"]),
+        ("## Development\n" + shell("pip install -r requirements.txt b").replace("## ", "### "), []),
         (shell("pip install torch==2.0.0", heading="macOS"), []),
     ],
 )

@@ -111,6 +111,11 @@ def test_uv_sources_become_pip_lines(tmp_path):
     assert [entry.text for entry in (*project.constraints, *project.overrides)] == ["numpy<2", "pillow==10.0"]
 
 
+def test_uv_default_groups_go_in_except_those_for_development(tmp_path):
+    text = '[dependency-groups]\ndev = ["d"]\ntrain = ["t"]\n[tool.uv]\ndefault-groups = ["dev", "train"]'
+    assert pip(read(tmp_path, {"pyproject.toml": text})) == ["t"]
+
+
 def test_dynamic_dependencies_come_from_their_file(tmp_path):
     text = '[project]\nname = "x"\ndynamic = ["dependencies"]\n[tool.setuptools.dynamic]\ndependencies.file = "d.txt"'
     profile = read(tmp_path, {"pyproject.toml": text, "d.txt": "einops"})

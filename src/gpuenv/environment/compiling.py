@@ -37,9 +37,15 @@ class _Source:
 
 def install_extensions(journal: Journal, engine: Engine, plan: Plan, previous: Plan | None) -> list[Finding]:
     """The source packages that hold CUDA code. One stays as it is unless what it was built against has changed."""
-    kept = {str(wheel) for wheel in previous.wheels} if previous and _basis(previous) == _basis(plan) else set()
+    kept = {str(wheel) for wheel in previous.wheels} if previous and basis(previous) == basis(plan) else set()
     wanted = [wheel for wheel in plan.wheels if wheel.compiles_cuda and str(wheel) not in kept]
-    return _install(journal, engine, plan, [_Source(wheel.name, (str(wheel),), True) for wheel in wanted])
+    sources = [_Source(wheel.name, (str(wheel),), is_extension=True) for wheel in wanted]
+    return _install(journal, engine, plan, sources)
+
+
+def install_repository(journal: Journal, engine: Engine, plan: Plan, name: str, line: str) -> list[Finding]:
+    """An extension from its Git repository, without its dependencies."""
+    return _install(journal, engine, plan, [_Source(name, (line.removeprefix("-e "),), is_extension=True)])
 
 
 def install_own_packages(journal: Journal, engine: Engine, plan: Plan, previous: Plan | None) -> list[Finding]:
@@ -58,7 +64,7 @@ def _outdated_packages(plan: Plan, previous: Plan | None) -> Iterator[_Source]:
     for package in _own(plan):
         extends = package.compiles_cuda or is_extension(package.folder)
         is_there = previous and package in _own(previous) and previous.site_packages == plan.site_packages
-        if previous and is_there and (not extends or _basis(previous) == _basis(plan)):
+        if previous and is_there and (not extends or basis(previous) == basis(plan)):
             continue
         if not package.folder.is_dir():
             raise InputError("unreadable-file", f"the project's folder {package.folder} is gone", "put it back.")
@@ -80,7 +86,7 @@ def _install(journal: Journal, engine: Engine, plan: Plan, sources: Sequence[_So
     return notes
 
 
-def _basis(plan: Plan) -> object:
+def basis(plan: Plan) -> object:
     """What a compiled extension is bound to."""
     frameworks = {name for row in extensions() for name in (row.project, row.package)}
     conda = [str(package) for package in plan.packages if package.name in frameworks]

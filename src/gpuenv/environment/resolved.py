@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Iterator
 from dataclasses import replace
 
 from gpuenv.engine.engine import Engine
-from gpuenv.environment.compiling import install_extensions
+from gpuenv.environment.compiling import basis, install_extensions, install_repository
 from gpuenv.environment.distributions import install_lines
 from gpuenv.environment.journal import Journal
 from gpuenv.formats.inventory import read_inventory
 from gpuenv.model.finding import Finding
 from gpuenv.model.plan import Plan
 from gpuenv.model.pypi_file import WHOLE_SET
+from gpuenv.planning.toolchain import cuda_repository
 from gpuenv.support.files import listing
 
 
@@ -30,9 +32,30 @@ def install_resolved(journal: Journal, engine: Engine, plan: Plan, previous: Pla
         engine.progress.step("Installing the PyPI packages")
         install_lines(journal, engine, replace(plan, pypi=(WHOLE_SET, *options, *wanted)))
     notes = install_extensions(journal, engine, plan, before)
-    if plan.unresolved and not (before and before.unresolved == plan.unresolved):
+    if not before or before.unresolved != plan.unresolved or basis(before) != basis(plan):
+        notes += _install_unresolved(journal, engine, plan, options)
+    return notes
+
+
+def _install_unresolved(journal: Journal, engine: Engine, plan: Plan, options: list[str]) -> list[Finding]:
+    """URLs and paths, whose dependencies are known only once they are built. Those may move no resolved package."""
+    notes: list[Finding] = []
+    lines: list[str] = []
+    for line in plan.unresolved:
+        if name := cuda_repository(line):
+            notes += install_repository(journal, engine, plan, name, line)
+            lines += _dependencies(journal, name)
+        else:
+            lines.append(line)
+    if lines:
         engine.progress.step("Installing the packages from URLs and paths")
         with tempfile.TemporaryDirectory() as scratch:
             held = listing(scratch, "resolved", map(str, plan.wheels))
-            install_lines(journal, engine, replace(plan, pypi=(*options, f"-c {held}", *plan.unresolved)))
+            install_lines(journal, engine, replace(plan, pypi=(*options, f"-c {held}", *lines)))
     return notes
+
+
+def _dependencies(journal: Journal, repository: str) -> Iterator[str]:
+    for each in read_inventory(journal.prefix).wheels:
+        if cuda_repository(f"git+{(each.direct_url or {}).get('url', '')}") == repository:
+            yield from (str(need) for need in each.requires if "extra" not in str(need.marker))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -36,7 +37,14 @@ def compiled_here(plan: Plan) -> list[str]:
     """The names of the packages whose CUDA code `create` compiles."""
     own = plan.profile.project.packages if plan.profile.project else ()
     local = (package.name or package.folder.name for package in own if package.compiles_cuda)
-    return [*(wheel.name for wheel in plan.wheels if wheel.compiles_cuda), *local]
+    fetched = filter(None, map(cuda_repository, plan.unresolved))
+    return [*(wheel.name for wheel in plan.wheels if wheel.compiles_cuda), *fetched, *local]
+
+
+def cuda_repository(line: str) -> str | None:
+    """The name of the Git repository in a pip line, where it is known to hold a CUDA extension."""
+    found = re.search(r"git\+\S*?/([\w.-]+?)(?:\.git)?/?(?:[@#\s]|$)", re.sub(r"://[^/]*", "", line).lower())
+    return found[1] if found and any(found[1] in row.repositories for row in extensions()) else None
 
 
 def gpu_variables(plan: Plan) -> dict[str, str]:

@@ -31,7 +31,8 @@ class Command:
     origin: str
     # The folder that it runs in, as far as the `cd`s before it tell.
     folder: Path
-    heading: str
+    # The headings that it stands under, from the top, less the title.
+    headings: tuple[str, ...]
     # The last sentence or comment before it, and its own comment.
     remark: str
 
@@ -46,18 +47,21 @@ def documents_of(folder: Path) -> list[Path]:
 def commands_of(path: Path, root: Path) -> Iterator[Command]:
     if path.stat().st_size > MAX_MEGABYTES << 20:
         return
-    folder, heading, remark, previous = root, "", "", ""
+    folder, remark, previous = root, "", ""
+    headings: dict[int, str] = {}
     is_code = is_script = path.suffix == ".sh"
     for number, line in _joined_lines(path):
         if line.startswith(("```", "~~~")) and not is_script and line.count("```") < 2 and path.suffix != ".rst":
             is_code = not is_code
         elif not is_code and (line.startswith("#") or re.fullmatch(r"([=~^-])\1{2,}", line)):
-            heading, remark, folder = line if line.startswith("#") else previous, "", root
+            level = len(line) - len(line.lstrip("#")) or "=-~^".index(line[0]) + 1
+            above = {at: text for at, text in headings.items() if 1 < at < level}
+            headings, remark, folder = {**above, level: line if line.startswith("#") else previous}, "", root
         elif found := _commands_in(line, is_code):
             for words in found:
                 folder = _after(words, folder, root)
                 note = remark + (line if "`" in line else line.partition(" #")[2])
-                yield Command(words, f"{path}:{number}", folder, heading, note)
+                yield Command(words, f"{path}:{number}", folder, tuple(headings.values()), note)
         elif line.startswith("#") if is_code else re.search(r"\w", line) and not line.startswith(".. "):
             remark = line
         previous = line

@@ -41,6 +41,8 @@ class Declared:
     needs: Needs = field(default_factory=Needs)
     extras: dict[str, Needs] = field(default_factory=dict)
     groups: dict[str, Needs] = field(default_factory=dict)
+    # Those that the project's own tool installs unasked.
+    default_groups: list[str] = field(default_factory=list)
     # Sets of extras and groups, of which only one can be installed.
     conflicts: list[set[str]] = field(default_factory=list)
     constraints: list[Requirement] = field(default_factory=list)

@@ -33,6 +33,7 @@ class Files:
     pixi: Path | None = None
     environment: Path | None = None
     lock: Path | None = None
+    python: Path | None = None
     requirements: list[Path] = field(default_factory=list)
     # Requirements files that `--extra` can add, by name.
     optional: dict[str, Path] = field(default_factory=dict)
@@ -69,7 +70,7 @@ def choose_files(folder: Path, cited: Sequence[Path]) -> Files:
     cited = [path for path in dict.fromkeys(cited) if not names(SIDE_WORK, _purpose(path) or "")]
     cited_lists = [path for path in cited if path.suffix not in (".yml", ".yaml")]
     environments = _environments([path for path in cited if path not in cited_lists] or found, folder)
-    files.pixi = _pixi_manifest(folder)
+    files.pixi = pixi_manifest(folder)
     if not files.pixi and not any(path in cited for path in environments):
         files.lock = next((folder / name for name in _LOCKS if folder / name in found), None)
     if files.pixi or files.lock:
@@ -117,7 +118,7 @@ def _environments(paths: Sequence[Path], folder: Path) -> list[Path]:
     return sorted(usable, key=lambda path: (path.stem != "environment", len(path.stem)))
 
 
-def _pixi_manifest(folder: Path) -> Path | None:
+def pixi_manifest(folder: Path) -> Path | None:
     if (path := folder / "pixi.toml").is_file():
         return path
     path = folder / "pyproject.toml"

@@ -13,8 +13,8 @@ from gpuenv.model.profile import Requirement
 from gpuenv.planning.pip_needs import PipNeed, parse_need
 from gpuenv.planning.projects import project_of
 from gpuenv.projects.declared import Declared, Needs
-from gpuenv.projects.hardware import Hardware
-from gpuenv.projects.hints import Step, is_framework
+from gpuenv.projects.hardware import Hardware, names
+from gpuenv.projects.hints import SIDE_WORK, Step, is_framework
 from gpuenv.projects.selecting import is_hardware_name
 from gpuenv.support.specs import spec_name
 from gpuenv.support.wording import listed
@@ -39,8 +39,17 @@ def hinted_extras(declared: Declared, folder: Path, steps: Sequence[Step]) -> li
     known = (name for name in map(canonicalize_name, step.folders[folder]) if name in declared.extras)
     exclusive = {name for members in declared.conflicts for name in members}
     extras = [str(name) for name in known if not is_hardware_name(name) and name not in exclusive]
+    extras = [name for name in extras if not names(SIDE_WORK, name)]
     declared.notes += [hint_note(step.command.origin, f"the extra {name}") for name in extras]
     return extras
+
+
+def hinted_packages(declared: Declared, folder: Path, steps: Sequence[Step]) -> Iterator[Requirement]:
+    """Those in the project's subfolders."""
+    for step in steps:
+        for path in (path for path in step.folders if path != folder):
+            declared.notes.append(hint_note(step.command.origin, f"the package in {path.relative_to(folder)}"))
+            yield Requirement(f"-e {path}", step.command.origin)
 
 
 def add_hinted(needs: Needs, steps: Sequence[Step], own_names: Sequence[str], hardware: Hardware) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement
@@ -57,18 +57,26 @@ def is_framework(text: str) -> bool:
 
 
 def read_steps(folder: Path) -> list[Step]:
-    """Those that every user is to run, from the first document that sets the project up, then from the others."""
+    """Those that every user is to run. The first document that installs the project's files decides which."""
     steps: list[Step] = []
     for path in documents_of(folder):
-        own = [step for step in map(_step, filter(_is_for_all, commands_of(path, folder))) if step]
-        headings = {step.command.heading for step in own if step.is_set_up}
-        titled = [step.command.heading for step in own if names(_SET_UP, step.command.heading)]
-        steps += [step for step in own if step.command.heading in (headings or titled[:1])]
+        own = _setting_up([step for step in map(_step, filter(_is_for_all, commands_of(path, folder))) if step])
+        is_decided = any(step.files or step.folders for step in steps)
+        steps += [replace(step, files=[], folders={}) if is_decided else step for step in own]
     return steps
 
 
+def _setting_up(steps: Sequence[Step]) -> list[Step]:
+    """Of one document: its sections on installing, or else the first that makes an environment."""
+    making = [step.command.headings for step in steps if step.is_set_up]
+    sections = [headings for headings in making if names(_SET_UP, " ".join(headings))] or making[:1]
+    titled = [headings for step in steps if names(_SET_UP, " ".join((headings := step.command.headings)[-1:]))]
+    beside = [headings for headings in titled if any(headings[:1] == section[:1] for section in sections)]
+    return [step for step in steps if step.command.headings in ([*sections, *beside] or titled[:1])]
+
+
 def _is_for_all(command: Command) -> bool:
-    texts = (command.heading, command.remark, Path(command.origin).name)
+    texts = (*command.headings, command.remark, Path(command.origin).name)
     if any(names(_NOT_FOR_ALL, text) and not is_for_nvidia(text) and not names("linux", text) for text in texts):
         return False
     return not names(r"optional\w*", command.remark) and not _is_conditional(command)

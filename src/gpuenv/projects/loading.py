@@ -9,22 +9,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gpuenv.model.finding import Finding, InputError
+from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Target
-from gpuenv.model.profile import Profile, Project, Requirement
+from gpuenv.model.profile import Profile, Project
 from gpuenv.planning.pip_needs import parse_need
 from gpuenv.profiles.loading import builtin_names, load_profile
-from gpuenv.profiles.pip_syntax import flattened, option_of
-from gpuenv.projects.declared import Declared, Needs
-from gpuenv.projects.folder import Files, choose_files, inner_projects, kind_of, listing_files
+from gpuenv.profiles.pip_syntax import flattened, local_path, missing_paths, option_of
+from gpuenv.projects.combining import combined, distinct
+from gpuenv.projects.declared import Declared, Needs, Selection
+from gpuenv.projects.folder import Files, choose_files, inner_projects, kind_of, listing_files, pixi_manifest
 from gpuenv.projects.hardware import Hardware
-from gpuenv.projects.hinted import add_hinted, hint_note, hinted_extras
+from gpuenv.projects.hinted import add_hinted, hinted_extras, hinted_packages
 from gpuenv.projects.hints import Step, read_steps
-from gpuenv.projects.locks import Lock, locked, read_lock
-from gpuenv.projects.packages import LocalLines, read_package, require_listed
+from gpuenv.projects.locks import locked, read_lock
+from gpuenv.projects.packages import LocalLines, compiles_cuda, computed_dependencies, read_package
 from gpuenv.projects.python_choice import python_spec
-from gpuenv.projects.readers.pixi import read_pixi
-from gpuenv.projects.readers.requirements import read_requirements
 from gpuenv.projects.selecting import left_to_choose, needs_of, selected
 from gpuenv.support.files import typed_path
 from gpuenv.support.wording import listed
@@ -37,153 +36,130 @@ def is_project(source: str | Path) -> bool:
 
 
 def load_project(source: str | Path, extras: Sequence[str], groups: Sequence[str], target: Target) -> Profile:
-    path = Path(os.path.abspath(typed_path(source)))
-    reading = _Reading(Project(path, tuple(extras), tuple(groups)), Hardware(target))
-    return reading.folder(path) if path.is_dir() else reading.file(path)
+    path, hardware = Path(os.path.abspath(typed_path(source))), Hardware(target)
+    files, package, steps = _in_folder(path, hardware) if path.is_dir() else (*_in_file(path, hardware), [])
+    return _Reading(Project(path, tuple(extras), tuple(groups)), files, package, steps, hardware).profile()
+
+
+def with_own_extensions(profile: Profile, source: str | Path, target: Target) -> Profile:
+    """An environment file whose `-e .` compiles CUDA code is planned as a project, so that it gets a compiler."""
+    folder = profile.folder or Path()
+    paths = (folder / name for entry in profile.pip if (name := local_path(entry.text)))
+    if not any(os.path.isdir(path) and compiles_cuda(path) for path in paths):
+        return profile
+    local, path = LocalLines(Hardware(target)), Path(os.path.abspath(typed_path(source)))
+    pip = tuple(distinct(list(local.expanded(profile.pip, folder))))
+    packages, notes = tuple(local.packages.values()), tuple(local.notes)
+    return replace(profile, pip=pip, project=Project(path, files=(path, *local.files), packages=packages, notes=notes))
+
+
+def _in_file(path: Path, hardware: Hardware) -> tuple[Files, Declared]:
+    folder = path.parent
+    match kind_of(path):
+        case "requirements":
+            return Files(folder.parent if folder.name == "requirements" else folder, requirements=[path]), Declared([])
+        case "pixi":
+            return Files(folder, pixi=path), Declared([])
+        case "lock":
+            return Files(folder, lock=path), read_package(folder, hardware)
+        case "package":
+            return Files(folder, pixi=path if pixi_manifest(folder) == path else None), read_package(
+                folder, hardware, path
+            )
+    return Files(folder, python=path), Declared([])
+
+
+def _in_folder(folder: Path, hardware: Hardware) -> tuple[Files, Declared, list[Step]]:
+    """A folder that lists nothing itself stands for the one project below it."""
+    if (folder / "conda-meta").is_dir():
+        raise InputError("no-project", f"{folder} is an environment, not a project", "name it with -p.")
+    steps, package = read_steps(folder), read_package(folder, hardware)
+    files = choose_files(folder, [path for step in steps for path in step.files])
+    lists = (files.pixi, files.environment, files.lock, files.requirements, files.optional)
+    has_own = package.is_described or any(lists) or any(step.folders for step in steps)
+    inner = [] if has_own else inner_projects(folder)
+    if len(inner) > 1:
+        shown = [os.path.relpath(path) for path in inner]
+        message = f"{folder} holds {len(inner)} projects: {listed(shown)}"
+        raise InputError("several-projects", message, f"name one, as in `gpuenv create {shlex.quote(shown[0])}`.")
+    return _in_folder(inner[0], hardware) if inner else (files, package, steps)
 
 
 class _Reading:
-    def __init__(self, asked: Project, hardware: Hardware) -> None:
-        self.asked, self.hardware = asked, hardware
-        self.steps: list[Step] = []
-        self.base = Profile()
-        self.lock: Lock | None = None
+    def __init__(self, asked: Project, files: Files, package: Declared, steps: list[Step], hardware: Hardware) -> None:
+        self.asked, self.files, self.steps, self.hardware = asked, files, steps, hardware
+        self.folder = files.folder
+        self.lock = read_lock(files.lock) if files.lock else None
+        self.environment = load_profile(files.environment) if files.environment else Profile()
+        self.declared = combined(package, files, self.lock, self.environment, hardware)
+        self.local = LocalLines(hardware)
 
-    def file(self, path: Path) -> Profile:
-        kind, folder = kind_of(path), path.parent
-        files, declared = Files(folder), Declared([path] if kind == "python" else [])
-        if kind == "requirements":
-            files = Files(folder.parent if folder.name == "requirements" else folder, requirements=[path])
-        elif kind == "pixi":
-            files.pixi = path
-        elif kind == "lock":
-            files.lock, declared = path, read_package(folder, self.hardware)
-        elif kind == "package":
-            declared = read_package(folder, self.hardware, path)
-            files.pixi = path if choose_files(folder, ()).pixi == path else None
-        return self._profile(files, declared)
-
-    def folder(self, folder: Path) -> Profile:
-        if (folder / "conda-meta").is_dir():
-            raise InputError("no-project", f"{folder} is an environment, not a project", "name it with -p.")
-        self.steps = read_steps(folder)
-        files = choose_files(folder, [path for step in self.steps for path in step.files])
-        declared = read_package(folder, self.hardware)
-        is_listed = declared.is_described or files.pixi or files.environment or files.lock or files.requirements
-        inner = [] if is_listed or files.optional or any(s.folders for s in self.steps) else inner_projects(folder)
-        if len(inner) > 1:
-            shown = [os.path.relpath(path) for path in inner]
-            message = f"{folder} holds {len(inner)} projects: {listed(shown)}"
-            raise InputError("several-projects", message, f"name one, as in `gpuenv create {shlex.quote(shown[0])}`.")
-        return self.folder(inner[0]) if inner else self._profile(files, declared)
-
-    def _profile(self, files: Files, package: Declared) -> Profile:
-        declared = self._with_lists(files, package)
-        local = LocalLines(self.hardware)
-        if declared.is_package:
-            local.add(files.folder, declared.name)
-        needs = self._needs(declared, files, local)
-        self._require_content(needs, declared, files, local)
-        version_file = self.asked.source if kind_of(self.asked.source) == "python" else files.folder / ".python-version"
-        python = python_spec(declared, needs, version_file, self.steps)
-        cited = [entry.origin for entry in (*needs.pip, *needs.conda, *python) if entry.origin]
-        read = [*declared.files, *local.files, *(Path(re.sub(r":\d+$", "", origin)) for origin in cited)]
-        read += [files.folder / value for option, value in (option_of(e.text) for e in needs.pip) if option == "-c"]
-        used = tuple(dict.fromkeys(Path(os.path.normpath(path)) for path in read if path.is_file()))
-        project = replace(
-            self.asked,
-            files=used,
-            left=tuple(path for path in listing_files(files.folder) if path not in used),
-            packages=tuple(sorted(local.packages.values(), key=lambda package: package.folder == files.folder)),
-            constraints=tuple(declared.constraints),
-            overrides=tuple(declared.overrides),
-            optional=left_to_choose(declared, needs, files.folder),
-            has_code=kind_of(self.asked.source) != "requirements" or self.asked.source.stem == "requirements",
-            notes=tuple(dict.fromkeys((*declared.notes, *local.notes))),
-        )
-        return replace(
-            self.base,
-            name=self.base.name or _environment_name(declared.name or files.folder.name),
-            channels=self.base.channels or tuple(declared.channels),
-            dependencies=(*python, *needs.conda),
-            pip=tuple(needs.pip),
-            variables=self.base.variables or declared.variables,
-            folder=files.folder,
-            project=project,
-        )
-
-    def _with_lists(self, files: Files, declared: Declared) -> Declared:
-        """The package's own declarations, with those of the folder's other files."""
-        if files.lock:
-            self.lock = read_lock(files.lock)
-            declared = declared if declared.is_described else self.lock.alone()
-            declared.files.append(files.lock)
-            declared.computed_at = None
-        if files.pixi:
-            pixi = read_pixi(files.pixi, self.hardware)
-            pixi.needs.pip += declared.needs.pip
-            pixi.groups = {**declared.groups, **pixi.groups}
-            pixi.complete_from(declared)
-            declared = pixi
-        lists = [read_requirements(path) for path in files.requirements]
-        if files.environment:
-            self.base = load_profile(files.environment)
-            lists.insert(0, Needs(list(self.base.pip), list(self.base.dependencies)))
-        for path, listing in reversed(
-            list(zip(filter(None, [files.environment, *files.requirements]), lists, strict=True))
-        ):
-            declared.files.insert(0, path)
-            declared.needs = _overlaid(listing, declared.needs, files.folder)
-        for name, path in files.optional.items():
-            declared.extras.setdefault(name, read_requirements(path))
-        return declared
-
-    def _needs(self, declared: Declared, files: Files, local: LocalLines) -> Needs:
-        extras = self.asked.extras or hinted_extras(declared, files.folder, self.steps)
+    def profile(self) -> Profile:
+        declared, environment = self.declared, self.environment
+        extras = self.asked.extras or hinted_extras(declared, self.folder, self.steps)
         selection = selected(declared, extras, self.asked.groups, self.hardware)
+        needs = self._needs(selection)
+        version_file = self.files.python or self.folder / ".python-version"
+        needs.conda[:0] = python_spec(declared, needs, version_file, self.steps)
+        self._require_content(needs, selection)
+        return replace(
+            environment,
+            name=environment.name or _environment_name(declared.name or self.folder.name),
+            channels=environment.channels or tuple(declared.channels),
+            dependencies=tuple(needs.conda),
+            pip=tuple(needs.pip),
+            variables=environment.variables or declared.variables,
+            folder=self.folder,
+            project=self._project(needs),
+        )
+
+    def _needs(self, selection: Selection) -> Needs:
+        declared, local = self.declared, self.local
+        if declared.is_package:
+            local.add(self.folder, declared.name)
         needs = needs_of(declared, selection)
-        lines = list(flattened(needs.pip, files.folder))
+        lines = list(flattened(needs.pip, self.folder))
         if self.lock:
             lines = locked(lines, self.lock, selection, declared)
-        for step in self.steps:
-            for path in step.folders.keys() - {files.folder}:
-                lines.append(Requirement(f"-e {path}", step.command.origin))
-                declared.notes.append(hint_note(step.command.origin, f"the package in {os.path.relpath(path)}"))
-        needs.pip = list(local.expanded(lines, files.folder))
+        lines += hinted_packages(declared, self.folder, self.steps)
+        lines = list(local.expanded(lines, self.folder))
         own = [package.name for package in local.packages.values() if package.name]
-        needs.pip = [line for line in needs.pip if not (need := parse_need(line)) or need.name not in own]
-        if not self.lock and not files.pixi:
-            own += [files.folder.name, files.folder.parent.name]
+        needs.pip = [line for line in lines if not (need := parse_need(line)) or need.name not in own]
+        if not self.lock and not self.files.pixi:
+            own += [self.folder.name, self.folder.parent.name]
             declared.notes += add_hinted(needs, self.steps, own, self.hardware)
-        return Needs(_distinct(needs.pip), _distinct(needs.conda))
+        return Needs(distinct(needs.pip), distinct(needs.conda))
 
-    def _require_content(self, needs: Needs, declared: Declared, files: Files, local: LocalLines) -> None:
-        if unread := require_listed(declared):
-            if not files.requirements and not files.environment:
+    def _require_content(self, needs: Needs, selection: Selection) -> None:
+        files = self.files
+        if unread := computed_dependencies(self.declared):
+            if not (files.requirements or files.environment or files.optional.keys() & selection.extras):
                 raise InputError(unread.cause, unread.message, unread.fix)
-            declared.notes.append(Finding(unread.cause, unread.message, "`gpuenv check` names any that are missing."))
-        if not (
-            needs.pip or needs.conda or local.packages or declared.python or kind_of(self.asked.source) == "python"
-        ):
-            others = listed(sorted(files.optional), "or")
+            self.declared.notes.append(replace(unread, fix="`gpuenv check` names any that the code lacks."))
+        for error in missing_paths(Profile(pip=tuple(needs.pip), folder=self.folder)):
+            raise error
+        if not (needs.pip or needs.conda or self.local.packages):
+            others = listed(sorted(self.declared.extras), "or")
             fix = f"choose a list with --extra: {others}." if others else "name a file that lists them."
             raise InputError("no-project", f"{self.asked.source} holds no list of dependencies that gpuenv reads", fix)
 
-
-def _overlaid(first: Needs, second: Needs, folder: Path) -> Needs:
-    """Both. Where the first pins a package, that is the version which was tried."""
-    lines = flattened(first.pip, folder)
-    pinned = {need.name for need in map(parse_need, lines) if need and (need.pinned or need.direct)}
-    others = ((line, parse_need(line)) for line in flattened(second.pip, folder))
-    kept = [line for line, need in others if not need or need.name not in pinned or need.extras]
-    return Needs([*lines, *kept], [*first.conda, *second.conda])
-
-
-def _distinct(entries: Sequence[Requirement]) -> list[Requirement]:
-    firsts: dict[tuple[str, str | None], Requirement] = {}
-    for entry in entries:
-        firsts.setdefault((entry.text.replace(" ", ""), entry.selector), entry)
-    return list(firsts.values())
+    def _project(self, needs: Needs) -> Project:
+        declared, local, source = self.declared, self.local, self.asked.source
+        cited = [Path(re.sub(r":\d+$", "", entry.origin)) for entry in (*needs.pip, *needs.conda) if entry.origin]
+        bounds = [self.folder / value for option, value in (option_of(e.text) for e in needs.pip) if option == "-c"]
+        read = (Path(os.path.normpath(path)) for path in (*declared.files, *local.files, *cited, *bounds))
+        used = tuple(dict.fromkeys(filter(Path.is_file, read)))
+        return replace(
+            self.asked,
+            files=used,
+            left=tuple(path for path in listing_files(self.folder) if path not in used),
+            packages=tuple(sorted(local.packages.values(), key=lambda package: package.folder == self.folder)),
+            constraints=tuple(declared.constraints),
+            overrides=tuple(declared.overrides),
+            notes=tuple(dict.fromkeys((*declared.notes, *local.notes))),
+            optional=left_to_choose(declared, needs, self.folder),
+            has_code=source not in self.files.requirements or source.stem == "requirements",
+        )
 
 
 def _environment_name(text: str) -> str | None:

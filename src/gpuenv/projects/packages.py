@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 from packaging.utils import canonicalize_name
 
-from gpuenv.model.finding import Finding
+from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.profile import LocalPackage, Requirement
 from gpuenv.planning.pip_needs import parse_need
 from gpuenv.profiles.pip_syntax import flattened, local_path, option_of
@@ -52,7 +52,7 @@ def compiles_cuda(folder: Path) -> bool:
     return any(map(_BUILDS_CUDA.search, scripts)) and any(files_under(folder, ".cu"))
 
 
-def require_listed(declared: Declared) -> Finding | None:
+def computed_dependencies(declared: Declared) -> Finding | None:
     """What to say of a package whose dependencies only its code knows."""
     if not declared.computed_at:
         return None
@@ -98,7 +98,7 @@ class LocalLines:
         self._done.add((folder, extras))
         declared = read_package(folder, self.hardware)
         self.files += declared.files
-        self.notes += filter(None, [*declared.notes, require_listed(declared)])
+        self.notes += filter(None, [*declared.notes, computed_dependencies(declared)])
         known = tuple(name for name in map(canonicalize_name, sorted(extras)) if name in declared.extras)
         lines = flattened(needs_of(declared, Selection(known)).pip, folder)
         yield from self.expanded(lines, folder)
@@ -106,11 +106,12 @@ class LocalLines:
         self.packages.setdefault(folder, local_package(folder, declared.name))
 
     def _missing(self, line: Requirement, path: Path, is_inside: bool) -> Iterator[Requirement]:
-        """A path inside the project keeps its line: that is a submodule not yet fetched, and `create` says so."""
         at = f"{line.origin}: " if line.origin else ""
         if is_inside:
-            yield line
-        elif need := parse_need(line):
+            message = f"{at}`{line.text}` needs a package in {path}, and there is none"
+            fix = "if it is a submodule, fetch it with `git submodule update --init --recursive`."
+            raise InputError("unreadable-file", message, fix)
+        if need := parse_need(line):
             version = f"=={need.pinned}" if need.pinned else ""
             yield replace(line, text=with_markers(with_extras(need.name, need.extras) + version, need.marker))
             message = f"{at}{need.name} is taken from the index: its path is on another machine's disk"

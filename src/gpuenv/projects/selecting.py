@@ -15,7 +15,8 @@ from gpuenv.model.profile import Requirement
 from gpuenv.planning.pip_needs import parse_need
 from gpuenv.profiles.pip_syntax import flattened
 from gpuenv.projects.declared import Declared, Needs, Selection
-from gpuenv.projects.hardware import OTHER_HARDWARE, Hardware, is_for_nvidia
+from gpuenv.projects.hardware import OTHER_HARDWARE, Hardware, is_for_nvidia, names
+from gpuenv.projects.hints import SIDE_WORK
 from gpuenv.support.wording import did_you_mean, listed
 
 _HARDWARE_NAME = re.compile(rf"(cu|cuda|gpu|nvidia|cpu|{OTHER_HARDWARE})([-\d]|x$|cu|cuda|gpu)*")
@@ -27,9 +28,11 @@ def is_hardware_name(name: str) -> bool:
 
 def selected(declared: Declared, extras: Sequence[str], groups: Sequence[str], hardware: Hardware) -> Selection:
     """A choice that is made here goes in `declared.notes`."""
-    chosen = Selection(_known("extra", extras, declared.extras), _known("group", groups, declared.groups))
     parts = {**declared.groups, **declared.extras}
     by_name = {name for name in parts if is_hardware_name(name)}.difference(*declared.conflicts)
+    exclusive = by_name.union(*declared.conflicts)
+    usual = [name for name in declared.default_groups if name not in exclusive and not names(SIDE_WORK, name)]
+    chosen = Selection(_known("extra", extras, declared.extras), _known("group", [*groups, *usual], declared.groups))
     for members in (*declared.conflicts, by_name):
         asked = sorted(members & {*chosen.extras, *chosen.groups})
         if len(asked) > 1 and members is not by_name:
@@ -53,12 +56,12 @@ def _telling_texts(name: str, needs: Needs) -> list[str]:
 
 
 def _known(kind: str, asked: Sequence[str], known: dict[str, Needs]) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys(str(canonicalize_name(name.strip())) for text in asked for name in text.split(",")))
-    for name in names:
+    given = tuple(dict.fromkeys(str(canonicalize_name(name.strip())) for text in asked for name in text.split(",")))
+    for name in given:
         if name not in known:
             fix = f"{did_you_mean(name, known)}It has {listed(sorted(known)) or f'no {kind}s'}."
             raise InputError("usage", f"the project has no {kind} {name!r}", fix)
-    return names
+    return given
 
 
 def needs_of(declared: Declared, selection: Selection) -> Needs:

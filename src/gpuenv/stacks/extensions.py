@@ -18,6 +18,8 @@ class Extensions:
     package: str
     # A pattern that a build script matches if it compiles against the installed framework.
     signs: str
+    # Git repositories that are known to hold such CUDA code, since planning does not fetch them.
+    repositories: tuple[str, ...] = ()
     # Which GPUs to compile for. {dotted} stands for 8.6;9.0, {plain} for 86;90 and {families} for 80;90.
     variables: dict[str, str] = field(default_factory=dict)
     # Set only while gpuenv builds, and only where the environment has nvcc.

@@ -9,6 +9,7 @@ from gpuenv.audit.binary import Binary
 from gpuenv.audit.findings import status_findings
 from gpuenv.audit.knowledge import optional_paths
 from gpuenv.audit.report import Audit, judged
+from gpuenv.environment.record import read_record
 from gpuenv.machine.target import resolve_target
 from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Target
@@ -18,14 +19,32 @@ def audit(path: Path, target: Target) -> Audit:
     """`path` is an environment, a venv, any other folder, a wheel or one binary."""
     machines = resolve_target(target)
     binaries, library_paths = scan.read_folder(path) if path.is_dir() else (_read_one(path), None)
+    own = _project_libraries(path)
+    binaries = {**binaries, **own}
     optional = optional_paths(binaries)
     libraries = judged(binaries, machines, optional)
     findings = [*status_findings(libraries, machines), *linking.duplicated(binaries)]
     # A wheel or a lone library is not expected to hold what it links to.
     if library_paths is not None:
-        needed = {name: binary for name, binary in binaries.items() if name not in optional}
+        needed = {name: binary for name, binary in binaries.items() if name not in optional and name not in own}
         findings += linking.missing(path, needed, library_paths)
     return Audit(machines, tuple(libraries), tuple(findings))
+
+
+def _project_libraries(prefix: Path) -> dict[str, Binary]:
+    """A package that is installed editable has its compiled extensions in its own folder."""
+    try:
+        record = read_record(prefix)
+    except InputError:
+        return {}  # a damaged record does not keep the binaries from being read
+    if not (project := record and record.plan.profile.project):
+        return {}
+    from gpuenv.projects.walking import files_under
+
+    paths = (
+        path for package in project.packages for kind in (".so", ".pyd") for path in files_under(package.folder, kind)
+    )
+    return {str(path): binary for path in paths if (binary := scan.read_file(path))}
 
 
 def _read_one(path: Path) -> dict[str, Binary]:

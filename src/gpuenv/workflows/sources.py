@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Profile
 from gpuenv.profiles.loading import builtin_names, load_profile, with_specs
+from gpuenv.profiles.pip_syntax import local_path
 
 if TYPE_CHECKING:
     from gpuenv.workflows.plan import Request
@@ -30,4 +31,9 @@ def load_request(request: Request) -> Profile:
     if request.extras or request.groups:
         message = f"--extra and --group choose among a project's lists, and {request.source} is not a project"
         raise InputError("usage", message, "leave them out, or name the project's folder.")
-    return load_profile(request.source, request.specs)
+    profile = load_profile(request.source, request.specs)
+    if any(map(local_path, (entry.text for entry in profile.pip))):
+        from gpuenv.projects.loading import with_own_extensions
+
+        return with_own_extensions(profile, request.source, request.target)
+    return profile

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.profile import Requirement
 from gpuenv.projects.declared import Declared, Needs
-from gpuenv.projects.hardware import Hardware
+from gpuenv.projects.hardware import OTHER_HARDWARE, Hardware, names
 from gpuenv.projects.lines import with_markers
 from gpuenv.projects.python_source import parse_python
 from gpuenv.projects.readers.static_values import UNKNOWN, FromFile, Script
@@ -60,7 +60,8 @@ def _lines(value: object) -> list[str | None]:
         if isinstance(part := waiting.pop(), list):
             waiting += reversed(part[:MAX_LINES])
         elif isinstance(part, FromFile):
-            lines += [f"-r {name}" for name in part.names]
+            # One for other hardware is what the script falls back on when its tests cannot be followed.
+            lines += [None if names(f"cpu|{OTHER_HARDWARE}", name) else f"-r {name}" for name in part.names]
         elif part is not None:
             lines += map(str.strip, part.splitlines()) if isinstance(part, str) else [None]
         if len(waiting) + len(lines) > MAX_LINES:

@@ -152,6 +152,10 @@ class Script:
             case ast.IfExp():
                 test = self._value(node.test, scope)
                 return UNKNOWN if test is UNKNOWN else self._value(node.body if test else node.orelse, scope)
+            case ast.BoolOp(op=op, values=parts):
+                tests, deciding = [self._value(part, scope) for part in parts], isinstance(op, ast.Or)
+                if any(test is deciding for test in tests) or all(isinstance(test, bool) for test in tests):
+                    return deciding if deciding in tests else not deciding
             case ast.UnaryOp(op=ast.Not()) if isinstance(test := self._value(node.operand, scope), bool):
                 return not test
             case ast.Compare(ops=[ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn() as op], comparators=[other]):

@@ -1,0 +1,54 @@
+"""One list from a folder's several files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gpuenv.model.profile import Profile, Requirement
+from gpuenv.planning.pip_needs import parse_need
+from gpuenv.profiles.pip_syntax import flattened
+from gpuenv.projects.declared import Declared, Needs
+from gpuenv.projects.folder import Files
+from gpuenv.projects.hardware import Hardware
+from gpuenv.projects.locks import Lock
+from gpuenv.projects.readers.pixi import read_pixi
+from gpuenv.projects.readers.requirements import read_requirements
+
+
+def combined(package: Declared, files: Files, lock: Lock | None, environment: Profile, hardware: Hardware) -> Declared:
+    """`lock` and `environment` are what those of `files` hold."""
+    declared = package
+    if lock and files.lock:
+        declared = package if package.is_described else lock.alone()
+        declared.files.append(files.lock)
+        declared.computed_at = None
+    if files.pixi:
+        declared = read_pixi(files.pixi, hardware)
+        declared.needs.pip += package.needs.pip
+        declared.groups = {**package.groups, **declared.groups}
+        declared.complete_from(package)
+    lists = {files.environment: Needs([*environment.pip], [*environment.dependencies])} if files.environment else {}
+    lists |= {path: read_requirements(path) for path in files.requirements}
+    for listing in reversed(lists.values()):
+        declared.needs = _overlaid(listing, declared.needs, files.folder)
+    declared.files[:0] = lists
+    for name, path in files.optional.items():
+        declared.extras.setdefault(name, read_requirements(path))
+    return declared
+
+
+def _overlaid(first: Needs, second: Needs, folder: Path) -> Needs:
+    """Both. Where the first pins a package, that is the version which was tried."""
+    lines = flattened(first.pip, folder)
+    pinned = {need.name for need in map(parse_need, lines) if need and (need.pinned or need.direct)}
+    others = ((line, parse_need(line)) for line in flattened(second.pip, folder))
+    kept = [line for line, need in others if not need or need.name not in pinned or need.extras]
+    return Needs([*lines, *kept], [*first.conda, *second.conda])
+
+
+def distinct(entries: Sequence[Requirement]) -> list[Requirement]:
+    firsts: dict[tuple[str, str | None], Requirement] = {}
+    for entry in entries:
+        firsts.setdefault((entry.text.replace(" ", ""), entry.selector), entry)
+    return list(firsts.values())

@@ -1,0 +1,92 @@
+"""What CUDA extensions are compiled with."""
+
+from dataclasses import replace
+
+import pytest
+
+from gpuenv.environment.build_tools import missing_tools
+from gpuenv.formats.inventory import read_inventory
+from gpuenv.model.machine import Gpu, Machine
+from gpuenv.model.plan import Package, Plan, Wheel
+from gpuenv.model.profile import Profile
+from gpuenv.model.version import Version
+from gpuenv.planning.toolchain import compiled_here, gpu_variables, toolchain_specs, with_build_variables
+from gpuenv.support.resources import free_memory
+from tests.projects.helpers import write
+
+EXTENSION = Wheel("kernels", "1", is_source=True, compiles_cuda=True)
+
+
+def plan(cuda, *capabilities, packages=(), **more):
+    machine = Machine("linux-64", gpus=tuple(Gpu(None, Version(text)) for text in capabilities))
+    return Plan(Profile(), (machine,), Version(cuda), tuple(Package(name, "1", "0") for name in packages), **more)
+
+
+@pytest.mark.parametrize(
+    ("cuda", "gpus", "dotted", "families"),
+    [
+        ("12.8", ["12.0", "8.6", "8.9"], "8.6;8.9;12.0", "80;120"),
+        ("11.7", ["8.9"], "8.0", "80"),
+        ("12.4", ["12.0"], "9.0+PTX", "90"),
+    ],
+)
+def test_gpus_are_named_as_the_toolkit_knows_them(cuda, gpus, dotted, families):
+    variables = gpu_variables(plan(cuda, *gpus))
+    assert (variables["TORCH_CUDA_ARCH_LIST"], variables["FLASH_ATTN_CUDA_ARCHS"]) == (dotted, families)
+
+
+def test_compiler_is_of_the_frameworks_cuda():
+    assert toolchain_specs(Version("12.6"), "linux-64") == ["cuda-nvcc=12.6", "cuda-libraries-dev=12.6", "ninja"]
+    assert toolchain_specs(Version("12.1"), "linux-64", ["ninja"])[-1] == "gxx_linux-64<12"
+
+
+def test_activation_points_at_the_environments_compiler_only_where_extensions_can_be_built():
+    built = with_build_variables(plan("12.4", "9.0", packages=["cuda-nvcc", "pytorch"]))
+    modes = {variable.name: (variable.value, variable.mode) for variable in built.setup.variables}
+    assert (modes["CUDA_HOME"], modes["TORCH_CUDA_ARCH_LIST"]) == (("{prefix}", "set"), ("9.0", "set"))
+    assert with_build_variables(built) == built
+    assert not with_build_variables(plan("12.4", "9.0", packages=["cuda-nvcc"])).setup.variables
+
+
+def test_plan_warns_where_it_can_bring_no_compiler():
+    assert toolchain_specs(Version("11.8"), "linux-64") == []
+    warnings = with_build_variables(plan("11.8", "8.0", wheels=(EXTENSION,))).warnings
+    assert [warning.cause for warning in warnings] == ["no-cuda-compiler"]
+
+
+def test_repositories_that_are_known_to_compile_cuda():
+    lines = (
+        "git+https://git.example/a/pytorch3d.git@v1",
+        "x @ git+ssh://git@git.example/apex",
+        "git+https://git.example/apex/b",
+    )
+    assert compiled_here(replace(plan("12.4"), unresolved=lines)) == ["pytorch3d", "apex"]
+
+
+@pytest.mark.parametrize(
+    ("torch", "declared", "setuptools"),
+    [
+        ("2.1.2+cu121", ["setuptools>=61"], ["setuptools<70", "setuptools<81", "setuptools>=61"]),
+        ("2.8.0", [], ["setuptools<81"]),
+        ("2.8.0", ["setuptools>=82"], ["setuptools>=82"]),
+    ],
+)
+def test_build_tools_never_bring_another_framework(tmp_path, torch, declared, setuptools):
+    metadata = f"Metadata-Version: 2.1\nName: torch\nVersion: {torch}\n"
+    write(tmp_path, {f"lib/python3.11/site-packages/torch-{torch}.dist-info/METADATA": metadata})
+    tools = missing_tools(["torch==2.0", "cython", *declared], read_inventory(tmp_path))
+    assert [text for text in tools if text.startswith(("torch", "cython", "setuptools"))] == ["cython", *setuptools]
+
+
+@pytest.mark.parametrize(
+    ("groups", "limits", "gigabytes"),
+    [
+        ("0::/", {"memory.max": "max"}, 100),
+        ("0::/job/step", {"job/memory.max": str(16 << 30), "job/step/memory.max": "max"}, 16),
+        ("5:cpu:/other\n4:memory:/job", {"memory/job/memory.limit_in_bytes": str(8 << 30)}, 8),
+    ],
+)
+def test_memory_is_that_of_the_job(tmp_path, groups, limits, gigabytes):
+    write(tmp_path, {"proc/meminfo": f"MemTotal: 1 kB\nMemAvailable:  {100 << 20} kB", "proc/self/cgroup": groups})
+    write(tmp_path / "sys/fs/cgroup", limits)
+    assert free_memory(tmp_path) == gigabytes << 30
