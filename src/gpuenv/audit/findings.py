@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gpuenv.audit.judge import oldest_possible_toolkit
+from gpuenv.audit.kernels import oldest_possible_toolkit
 from gpuenv.audit.report import Library
 from gpuenv.model.catalogue import causes
 from gpuenv.model.finding import Finding

@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from gpuenv.audit.binary import Binary
-from gpuenv.audit.judge import BEST_FIRST, Judgement, Status, judge
+from gpuenv.audit.kernels import binary_build
 from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Machine
 from gpuenv.model.version import Version
+from gpuenv.planning.judge import Judge, Kind, Leniency, Obstacle, gpus_of
+from gpuenv.planning.wording import cause_of
+
+Status = Literal["ok", "unknown", "jit", "incompatible"]
+BEST_FIRST: tuple[Status, ...] = ("ok", "unknown", "jit", "incompatible")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    status: Status
+    # From the catalogue; None for `ok`.
+    cause: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,15 +75,29 @@ def _worst(statuses: Iterable[Status]) -> Status:
 def judged(binaries: Mapping[str, Binary], machines: Sequence[Machine], optional: set[str]) -> list[Library]:
     """Those that hold GPU code, or may."""
     return [
-        Library(path, binary, _judgements(binary, machines), path in optional)
+        Library(path, binary, _judgements(path, binary, Judge(tuple(machines), Leniency.STRICT)), path in optional)
         for path, binary in sorted(binaries.items())
         if binary.fatbins or binary.fault
     ]
 
 
-def _judgements(binary: Binary, machines: Sequence[Machine]) -> dict[Version, Judgement]:
-    found: dict[Version, list[Judgement]] = {}
-    for machine in machines:
-        for capability in filter(None, (gpu.capability for gpu in machine.gpus)):
-            found.setdefault(capability, []).append(judge(binary, machine, capability))
-    return {gpu: max(each, key=lambda one: BEST_FIRST.index(one.status)) for gpu, each in found.items()}
+def _judgements(path: str, binary: Binary, judge: Judge) -> dict[Version, Judgement]:
+    if binary.fault:
+        return {capability: Judgement("unknown", "unreadable-binary") for _, capability in gpus_of(judge.machines)}
+    found = judge.obstacles(binary_build(path, binary))
+    return {
+        capability: _judgement(next((each for each in found if _concerns(each, capability)), None))
+        for _, capability in gpus_of(judge.machines)
+    }
+
+
+def _concerns(obstacle: Obstacle, capability: Version) -> bool:
+    return any(gpu.capability == capability for gpu in ([obstacle.gpu] if obstacle.gpu else obstacle.machine.gpus))
+
+
+def _judgement(gravest: Obstacle | None) -> Judgement:
+    if gravest is None:
+        return Judgement("ok")
+    return (
+        Judgement("jit", "ptx-only") if gravest.kind == Kind.PTX_ONLY else Judgement("incompatible", cause_of(gravest))
+    )

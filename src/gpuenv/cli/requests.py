@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from gpuenv.cli.options import add_channels, add_target, target_of
 from gpuenv.engine.channels import ChannelOptions
 from gpuenv.model.finding import InputError
 from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.spec_lists import is_spec
 
 
 def add_request(parser: ArgumentParser, with_specs: bool = True) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help="a built-in profile, a file or a project's folder")
     if with_specs:
-        parser.add_argument("specs", nargs="*", metavar="SPEC", help="more conda specs, such as python=3.11")
+        parser.add_argument(
+            "specs", nargs="*", metavar="SPEC", help="conda specs, such as python=3.11; they need no SOURCE"
+        )
     parser.add_argument("-f", "--file", help="SOURCE, as conda takes it")
     for kind, what in (("extra", "an extra"), ("group", "a dependency group")):
         parser.add_argument(f"--{kind}", action="append", default=[], metavar="NAME", help=f"add {what} of the project")
@@ -31,10 +35,16 @@ def channels_of(args: Namespace) -> ChannelOptions:
 
 
 def request_of(args: Namespace) -> Request:
-    words = [word for word in (args.file, args.source, *getattr(args, "specs", ())) if word is not None]
+    # What -f names is never taken for a spec.
+    file = Path(args.file) if args.file and is_spec(args.file) else args.file
+    words = [word for word in (file, args.source, *getattr(args, "specs", ())) if word is not None]
     if not words:
-        raise InputError("usage", "no SOURCE was given", "name a file, or a profile from `gpuenv profiles`.")
-    request = Request(words[0], words[1:], target_of(args), channels_of(args), args.allow_jit, args.pypi)
+        raise InputError(
+            "usage", "no SOURCE was given", "name a file, conda specs, or a profile from `gpuenv profiles`."
+        )
+    request = Request(
+        words[0], list(map(str, words[1:])), target_of(args), channels_of(args), args.allow_jit, args.pypi
+    )
     return replace(request, extras=args.extra, groups=args.group)
 
 

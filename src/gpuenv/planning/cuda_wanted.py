@@ -23,7 +23,7 @@ Solve = Callable[[ParsedProfile], Plan]
 
 
 def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve) -> Plan:
-    wanted = replace(parsed, general=tuple(_discovered(parsed, offered)))
+    wanted = replace(parsed, general=tuple(discovered(parsed, offered)))
     builds = {w.stack.name: offered.builds(w.stack.package, w.texts) for w in wanted.searched if not w.stack.kernels}
     yielding = [w for w in wanted.searched if w.may_yield and any(build.cpu for build in builds.get(w.stack.name, ()))]
     try:
@@ -39,7 +39,7 @@ def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve
             raise refusal from None
 
 
-def _discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[Wish]:
+def discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[Wish]:
     """The packages that no stack knows, and that the channels have CUDA builds of."""
     known = {"python", "pip", *(spec.name for spec in parsed.cuda)}
     known.update(name for stack in stacks().values() for name in stack.conda_names)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from gpuenv.model.finding import RefusalError
 from gpuenv.planning.parsed_profile import ParsedProfile
+from gpuenv.stacks.definitions import stacks
 from gpuenv.support.wording import listed
 
 # Packages that only one system has.
 _OWN_PACKAGES = {
     "win-64": r"vc|vc14_runtime|vs20\d\d_runtime|ucrt|vcomp14|m2(w64)?-.*|msys2-conda-epoch|icc_rt|wincertstore|winpty"
-    r"|pywin32|pypiwin32|pywinpty|pyreadline3?|libwinpthread|(console|powershell)_shortcut|tensorflow-intel",
-    "osx-64": r"appnope|python\.app|pyobjc.*|libcxxabi|tensorflow-(macos|metal|deps)|jax-metal|ldid|appscript"
+    r"|pywin32|pypiwin32|pywinpty|pyreadline3?|libwinpthread|(console|powershell)_shortcut",
+    "osx-64": r"appnope|python\.app|pyobjc.*|libcxxabi|ldid|appscript"
     r"|[\w-]+_osx-(64|arm64)",
     "linux-64": r"_libgcc_mutex|libgcc-ng|libstdcxx-ng|libgfortran-ng|libnsl|libxcrypt",
 }
@@ -22,7 +24,12 @@ _SYSTEM_NAMES = {"win": "Windows", "osx": "macOS", "linux": "Linux"}
 def foreign_platform(name: str, platform: str) -> str | None:
     """The platform that a package belongs to, where that is of another system."""
     others = (own for own in _OWN_PACKAGES if own.split("-")[0] != platform.split("-")[0])
-    return next((own for own in others if re.fullmatch(_OWN_PACKAGES[own], name)), None)
+    return next((own for own in others if re.fullmatch(_own_packages(own), name)), None)
+
+
+@cache
+def _own_packages(platform: str) -> str:
+    return "|".join(filter(None, (_OWN_PACKAGES[platform], *(s.only_on.get(platform) for s in stacks().values()))))
 
 
 def system_name(platform: str) -> str:

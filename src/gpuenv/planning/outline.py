@@ -1,193 +1,86 @@
-"""Profile + Machines -> Outline: the rules' pins with no solve, and so for any platform."""
+"""Profile + Machines -> Outline: the pins that keep plain conda to builds that fit.
+
+The stacks' tables give them for the base channel, with nothing solved. For all else they are those of a plan.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import groupby
+from collections.abc import Sequence
+from dataclasses import replace
 
-from gpuenv.engine.channels import ChannelOptions, channel_names
+from gpuenv.engine.channels import BASE_CHANNEL, ChannelOptions, channel_names
+from gpuenv.engine.engine import Engine, SolverInput
 from gpuenv.engine.settings import Settings
-from gpuenv.model.finding import RefusalError
+from gpuenv.model.finding import GpuenvError
 from gpuenv.model.machine import Machine
 from gpuenv.model.outline import Choice, Needs, Outline
-from gpuenv.model.plan import Pin
+from gpuenv.model.plan import Pin, Plan
 from gpuenv.model.profile import Profile
-from gpuenv.model.span import Span
-from gpuenv.model.version import Version
-from gpuenv.planning.additions import Chosen, added_limits, added_packages, additions_for, setup_of
-from gpuenv.planning.assumptions import Assumed, first_that_works
-from gpuenv.planning.builds import toolkit_packages
-from gpuenv.planning.judge import Judge, known_toolkits
-from gpuenv.planning.parsed_profile import ParsedProfile, Wish, parse_entries
-from gpuenv.planning.precheck import precheck, require_platform
-from gpuenv.planning.releases import fitting_releases, library_spec, library_versions
-from gpuenv.planning.wording import describe_gpus, gpu_names
-from gpuenv.profiles.selectors import for_platform, selects
-from gpuenv.stacks.definitions import Stack, stacks
-from gpuenv.support.specs import parse_spec, spec_name
-from gpuenv.support.wording import listed
-
-_FIRST_SPLIT_TOOLKIT = 12
+from gpuenv.model.setup import Setup
+from gpuenv.planning.additions import setup_of
+from gpuenv.planning.builds import installed_toolkit
+from gpuenv.planning.cuda_wanted import discovered
+from gpuenv.planning.outline_tables import FOR_TOOLKITS, filled, from_tables, toolkit_spec
+from gpuenv.planning.parsed_profile import ParsedProfile, parse_entries
+from gpuenv.planning.planner import PlanOptions, make_plan
+from gpuenv.planning.precheck import require_platform
+from gpuenv.planning.sources.channels import ChannelBuilds
+from gpuenv.profiles.selectors import for_platform
+from gpuenv.stacks.definitions import Stack
 
 
 def make_outline(
-    profile: Profile, machines: tuple[Machine, ...], channels: Sequence[str] = (), allow_jit: bool = False
+    profile: Profile,
+    machines: tuple[Machine, ...],
+    channels: Sequence[str] = (),
+    allow_jit: bool = False,
+    engine: Engine | None = None,
 ) -> Outline:
-    """The user's .condarc is left out, since the result is for other people's machines."""
+    """Without an engine, no channel is read."""
     parsed = parse_entries(for_platform(profile, platform := machines[0].platform), platform)
-    names = channel_names(profile.channels, ChannelOptions(tuple(channels)), Settings())
-    names = tuple(dict.fromkeys((*names, *(spec.channel for spec in parsed.specs if spec.channel))))
-    specs = tuple(spec.text for spec in parsed.specs)
+    specs, names = tuple(spec.text for spec in parsed.specs), _channels(parsed, channels)
     plain = Outline(parsed.profile, machines, "", names, specs, Needs(setup=setup_of((), parsed.profile)))
-    require_platform(parsed, plain.platform)
-    if not parsed.needs_gpu:
+    require_platform(parsed, platform)
+    try:
+        plan = _plan_where_needed(parsed, plain, allow_jit, engine) if engine else None
+    except GpuenvError as error:
+        if error.finding.cause != "channel-unreachable":
+            raise
+        message = f"{error.finding.message}, so only the packages in gpuenv's tables are held to CUDA builds"
+        plain, plan = replace(plain, warnings=(replace(error.finding, message=message),)), None
+    if plan:
+        return _from_plan(plain, parsed, plan)
+    return from_tables(plain, parsed, allow_jit) if parsed.needs_gpu else plain
+
+
+def _channels(parsed: ParsedProfile, channels: Sequence[str]) -> tuple[str, ...]:
+    """The user's .condarc is left out, since the result is for other people's machines."""
+    names = channel_names(parsed.profile.channels, ChannelOptions(tuple(channels)), Settings())
+    return tuple(dict.fromkeys((*names, *(spec.channel for spec in parsed.specs if spec.channel))))
+
+
+def _plan_where_needed(parsed: ParsedProfile, plain: Outline, allow_jit: bool, engine: Engine) -> Plan | None:
+    profile = replace(parsed.profile, channels=(*plain.channels, "nodefaults"), pip=())
+    # The built-in profiles hold nothing that the tables do not cover.
+    own = tuple(spec for spec in parsed.specs if not (spec.origin or "").startswith("profile "))
+    offered = ChannelBuilds(engine, SolverInput(plain.channels, plain.platform))
+    is_untold = not all(_tables_tell(wish.stack, plain.channels) for wish in parsed.frameworks)
+    if is_untold or any(discovered(replace(parsed, specs=own), offered)):
+        return make_plan(profile, plain.machines, engine, PlanOptions(allow_jit))
+    return None
+
+
+def _tables_tell(stack: Stack, channels: Sequence[str]) -> bool:
+    if stack.has_cpu_builds:
+        return bool(stack.cuda_builds) and tuple(channels) == (BASE_CHANNEL,)
+    return bool(stack.kernels or stack.floor)
+
+
+def _from_plan(plain: Outline, parsed: ParsedProfile, plan: Plan) -> Outline:
+    plain = replace(plain, warnings=plan.warnings)
+    if not (cuda := installed_toolkit(plan.packages)):
         return plain
-    if preferred := _preferred(parsed, plain.platform):
-        with suppress(RefusalError):
-            found = _for_machines(plain, parsed.with_specs([parse_spec(pin.spec) for pin in preferred]), allow_jit)
-            return replace(found, needs=replace(found.needs, pins=(*found.needs.pins, *preferred)))
-    return _for_machines(plain, parsed, allow_jit)
-
-
-def _preferred(parsed: ParsedProfile, platform: str) -> list[Pin]:
-    """A file cannot fall back as a plan does, so it takes the last and widest preference for each package."""
-    settled = {spec.name for spec in parsed.specs if spec.version}
-    offered = (each for wish in parsed.gpu_wishes for each in wish.stack.preferences)
-    last = {each.package: each for each in offered if selects(each.platform, platform) and not each.replaceable}
-    return [Pin(each.spec, each.reason) for name, each in last.items() if name not in settled]
-
-
-def _for_machines(plain: Outline, parsed: ParsedProfile, allow_jit: bool) -> Outline:
-    return first_that_works(parsed, plain.machines, partial(_for_gpus, plain, parsed, allow_jit))
-
-
-def _for_gpus(plain: Outline, parsed: ParsedProfile, allow_jit: bool, assumed: Assumed) -> Outline:
-    precheck(parsed, most_lenient := Judge.of(assumed.machines, allow_jit))
-    for judge in most_lenient.stricter_first():
-        rules = _Rules(parsed, judge, plain.channels)
-        if rules.toolkits and all(library_versions(stack, judge) for stack in rules.libraries):
-            return replace(rules.applied_to(plain), warnings=assumed.notes)
-    titles = listed(wish.stack.title for wish in parsed.gpu_wishes)
-    raise RefusalError(
-        "gpu-arch-unsupported",
-        f"no build of {titles} that gpuenv knows of fits both the profile and {describe_gpus(assumed.machines)}",
-        "`gpuenv plan` with the same target says what blocks.",
-    )
-
-
-@dataclass(frozen=True)
-class _Rules:
-    parsed: ParsedProfile
-    judge: Judge
-    channels: tuple[str, ...]
-
-    @cached_property
-    def toolkits(self) -> list[Version]:
-        """Those that every framework has a fitting build for, as far as the tables tell."""
-        usable = [
-            toolkit
-            for toolkit in self.judge.toolkits(self.parsed.named_toolkits)
-            if self.parsed.allows(toolkit)
-            and all(fitting_releases(wish, self.judge, [toolkit]) for wish in self.parsed.frameworks)
-        ]
-        # Only a build that is tied to one toolkit is a reason to go above the driver.
-        driver = self.judge.driver_cuda
-        if driver is None or self._has_cuda_builds:
-            return usable
-        return [toolkit for toolkit in usable if toolkit <= driver] or usable[:1]
-
-    @property
-    def _has_cuda_builds(self) -> bool:
-        return any(wish.stack.has_cpu_builds for wish in self.parsed.frameworks)
-
-    @cached_property
-    def libraries(self) -> list[Stack]:
-        """Those asked for, and those that the frameworks with CUDA builds of their own all link."""
-        asked = [wish.stack for wish in self.parsed.gpu_wishes]
-        known = (stack for stack in stacks().values() if stack.role == "library")
-        return [stack for stack in known if stack in asked or (stack.always_used and self._has_cuda_builds)]
-
-    def applied_to(self, plain: Outline) -> Outline:
-        per_toolkit = {toolkit: self._additions(toolkit) for toolkit in self.toolkits}
-        common = [
-            (stack, addition)
-            for stack, addition in per_toolkit[self.toolkits[0]]
-            if all((stack, addition) in others for others in per_toolkit.values()) and not addition.wheel_files
-        ]
-        pins = [*self._framework_pins(), *self._toolkit_pins(), *self._library_pins()]
-        needs = _needs(pins, common, self.parsed.profile)
-        pinned = {spec_name(pin.spec) for pin in needs.pins}
-        drivers = listed(dict.fromkeys(machine.driver_text for machine in self.judge.machines))
-        return replace(
-            plain,
-            machines=self.judge.machines,
-            target=f"{gpu_names(self.judge.machines)}, on {drivers}",
-            specs=tuple(spec for spec in plain.specs if spec not in pinned),
-            needs=needs,
-            choices=self._choices({t: [a for a in found if a not in common] for t, found in per_toolkit.items()}),
-            stacks=tuple(wish.stack.name for wish in self.parsed.wishes),
-        )
-
-    def _additions(self, toolkit: Version) -> Chosen:
-        chosen = []
-        for wish in self.parsed.gpu_wishes:
-            versions = [span.since for span in fitting_releases(wish, self.judge, [toolkit])]
-            chosen += additions_for(wish.stack, versions or [None], toolkit, self.judge.machines[0].platform)
-        return chosen
-
-    def _choices(self, extra: dict[Version, Chosen]) -> tuple[Choice, ...]:
-        choices = []
-        for chosen, group in groupby(extra, key=extra.__getitem__):
-            toolkits = list(group)
-            pin = Pin(_toolkit_spec(toolkits), "the toolkits that this build of the package is for")
-            choices.append(Choice(toolkits[0], toolkits[-1], _needs([pin], chosen, Profile())))
-        return tuple(choices) if any(extra.values()) else ()
-
-    def _framework_pins(self) -> Iterator[Pin]:
-        for wish in self.parsed.frameworks:
-            releases = fitting_releases(wish, self.judge, self.toolkits)
-            span = Span(f"{releases[0].since or ''}..{releases[-1].before or ''}")
-            versions = "" if any(spec.floor for spec in wish.specs) else span.version_spec.strip("*")
-            reasons = [f"releases that can serve {gpu_names(self.judge.machines)}"] if versions else []
-            if versions and span.since:
-                reasons.append("with no floor and no driver, conda falls back to a very old build")
-            if build := self._build_glob(wish):
-                reasons.append("a CUDA build, since conda would take a newer CPU build")
-            if reasons:
-                yield Pin(f"{wish.stack.package} {versions or '*'} {build}".rstrip(), "; ".join(reasons))
-
-    def _build_glob(self, wish: Wish) -> str:
-        if not wish.stack.has_cpu_builds or any(spec.build for spec in wish.specs):
-            return ""
-        if any(re.search(r"(^|/)(pytorch|defaults|main)", name) for name in self.channels):
-            return "*cuda*"  # as in py3.9_cuda11.6_cudnn8_0
-        if any(spec.version for spec in self.parsed.cuda):
-            return "cuda*"  # a build for 11.2 goes with a pin to 11.8
-        first, last = self.toolkits[0], self.toolkits[-1]
-        return f"cuda{first.digits if first == last else first.major if first.major == last.major else ''}*"
-
-    def _toolkit_pins(self) -> Iterator[Pin]:
-        asked = [spec for spec in self.parsed.cuda if spec.name in toolkit_packages() and spec.version]
-        allowed = [t for t in known_toolkits(also=self.toolkits) if self.parsed.allows(t)]
-        if not asked or allowed != self.toolkits:
-            reason = f"the toolkits that have code for {gpu_names(self.judge.machines)} and that the driver loads"
-            yield Pin(_toolkit_spec(self.toolkits), reason)
-
-    def _library_pins(self) -> Iterator[Pin]:
-        for stack in self.libraries:
-            if (versions := library_spec(stack, self.judge)) != "*":
-                reason = f"the {stack.title} releases that have code for {gpu_names(self.judge.machines)}"
-                yield Pin(f"{stack.package} {versions}", reason)
-
-
-def _needs(pins: Sequence[Pin], chosen: Chosen, profile: Profile) -> Needs:
-    return Needs((*pins, *added_packages(chosen)), tuple(added_limits(chosen)), setup_of(chosen, profile))
-
-
-def _toolkit_spec(toolkits: Sequence[Version]) -> str:
-    name = "cudatoolkit" if toolkits[-1].major < _FIRST_SPLIT_TOOLKIT else "cuda-version"
-    return f"{name} >={toolkits[0]},<{toolkits[-1].next_minor}"
+    own = Needs(plan.pins, setup=replace(plan.setup, wheel_files=()))
+    # A package that carries files from wheels is built once for each toolkit that needs them.
+    files = Needs((Pin(toolkit_spec([cuda]), FOR_TOOLKITS),), setup=Setup(wheel_files=plan.setup.wheel_files))
+    return filled(plain, parsed, plan.machines, own, (Choice(cuda, cuda, files),) if plan.setup.wheel_files else ())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from gpuenv.engine.engine import Conflict
@@ -16,6 +16,7 @@ from gpuenv.planning.search import Search
 from gpuenv.planning.sources.channels import ChannelBuilds
 from gpuenv.planning.sources.records import system_build
 from gpuenv.planning.wording import describe_gpus, fix_of, refusal_of
+from gpuenv.profiles.loading import builtin_names
 from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import stacks
 from gpuenv.stacks.folders import stack_files
@@ -53,9 +54,16 @@ def missing_package(offered: ChannelBuilds, parsed: ParsedProfile) -> GpuenvErro
         if spec in parsed.cuda or any(spec.name in stack.conda_names for stack in stacks().values()):
             fix = fix_of(_OTHER_CHANNEL, "let `gpuenv adapt FILE` translate it", _from_archive(spec.name))
             return RefusalError("package-not-found", message, fix)
-        guess = did_you_mean(spec.name, engine.names(channels, platform))
-        return InputError("package-not-found", message, f"{guess}If it is in another channel, add that with -c.")
+        return InputError("package-not-found", message, _for_unknown_name(spec, engine.names(channels, platform)))
     return None
+
+
+def _for_unknown_name(spec: Spec, packages: Sequence[str]) -> str:
+    profiles = [] if spec.origin else builtin_names()  # a file cannot mean one
+    if spec.name in profiles:
+        return f"{spec.name} is a profile: put it before the specs."
+    guess = did_you_mean(spec.name, dict.fromkeys((*profiles, *packages)))
+    return f"{guess}If it is in another channel, add that with -c."
 
 
 def _from_archive(name: str) -> str:
@@ -147,7 +155,7 @@ def _blocking_spec(search: Search) -> RefusalError:
             headline = f"{spec} goes with no {titles} build in {search.offered} that runs on {gpus}"
             fix = f"loosen or remove {spec.text}, or run `gpuenv adapt FILE`."
             if taken := _taken_instead(trial, spec):
-                return RefusalError("unsatisfiable", f"{headline}\nWithout it, the plan has {taken}.", fix)
+                return RefusalError("unsatisfiable", f"{headline}\nOne that runs there goes with {taken}.", fix)
             return unsatisfiable(search.conflict, headline, fix)
     headline = f"the {titles} builds that could run on {gpus} cannot be installed from {search.offered}"
     return unsatisfiable(search.conflict, headline, "loosen the pins, or add a channel that has what is missing (-c).")

@@ -109,6 +109,11 @@ class Stack:
     companions: tuple[str, ...] = ()
     # Whether `package` has CPU builds, so that the build string must say CUDA.
     has_cpu_builds: bool = False
+    # The pattern of its CUDA builds' strings in the base channel, where {cuda} stands for 12, 129 or nothing.
+    # Without it, an export reads the channels.
+    cuda_builds: str = ""
+    # Platform -> a pattern of its makers' packages that only that system has.
+    only_on: dict[str, str] = field(default_factory=dict)
     # Whether a library must fit the GPU even when it is only some package's dependency.
     always_used: bool = False
     # Whether a framework is left alone when it is only some package's dependency.

@@ -14,6 +14,7 @@ from gpuenv.channel.profile_recipe import package_name
 from gpuenv.channel.recipe import Recipe, shipped_recipes, variant_keys
 from gpuenv.channel.vendor_recipe import write_vendor_recipe
 from gpuenv.engine.channels import ChannelOptions, channel_names
+from gpuenv.engine.engine import Engine
 from gpuenv.engine.settings import load_settings
 from gpuenv.machine.target import host_platform, resolve_target
 from gpuenv.model.catalogue import causes
@@ -99,7 +100,8 @@ class Sources:
         return [self._in_folder(meta.parent) for meta in found]
 
     def _of_profile(self, source: str) -> Recipe:
-        outline = outline_of(source, self.request.target, allow_jit=self.request.allow_jit)
+        with Engine() as engine:
+            outline = outline_of(source, self.request.target, allow_jit=self.request.allow_jit, engine=engine)
         if outline.profile.pip and outline.platform != host_platform():
             message = f"the `pip:` entries of {source} can be packaged only on {outline.platform} itself"
             raise InputError("not-exportable", message, "build it there, or use conda packages for them.")

@@ -22,6 +22,7 @@ from gpuenv.support.progress import SILENT, Progress
 from gpuenv.workflows.digests import Digests, content_digests, request_digests
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
 from gpuenv.workflows.sources import load_request
+from gpuenv.workflows.spec_lists import is_spec, unnamed
 
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
@@ -71,6 +72,8 @@ def create(
 ) -> Created:
     if kind := locked_kind(request.source):
         return _create_locked(request, kind, destination, progress, approve)
+    if destination.name is None and destination.prefix is None and is_spec(request.source):
+        raise unnamed(request.source)
     profile = load_request(request)
     site = _Site(_prefix(destination, profile), request_digests(profile, request), destination.force, progress)
     if existing := site.existing():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gpuenv.channel.meta import write_files
 from gpuenv.channel.profile_recipe import package_name, profile_recipe
+from gpuenv.engine.engine import Engine
 from gpuenv.formats.environment_file import environment_file
 from gpuenv.hooks.files import hook_files
 from gpuenv.machine.target import host_platform, resolve_target
@@ -34,7 +35,9 @@ class Exported:
     folder: Path | None = None
 
 
-def outline_of(source: Source, target: Target, channels: Sequence[str] = (), allow_jit: bool = False) -> Outline:
+def outline_of(
+    source: Source, target: Target, channels: Sequence[str] = (), allow_jit: bool = False, engine: Engine | None = None
+) -> Outline:
     profile = source if isinstance(source, Profile) else load_profile(source)
     if not profile.name:
         profile = replace(profile, name="profile" if isinstance(source, Profile) else Path(source).stem)
@@ -42,13 +45,18 @@ def outline_of(source: Source, target: Target, channels: Sequence[str] = (), all
     platform_given = target.platform or target.machine_files or os.environ.get("CONDA_SUBDIR")
     if profile.platforms and not platform_given and host_platform() not in profile.platforms:
         target = replace(target, platform=profile.platforms[0])
-    return make_outline(profile, resolve_target(target), channels, allow_jit)
+    return make_outline(profile, resolve_target(target), channels, allow_jit, engine)
 
 
 def environment_text(
-    source: Source, target: Target = _THIS_MACHINE, *, channels: Sequence[str] = (), allow_jit: bool = False
+    source: Source,
+    target: Target = _THIS_MACHINE,
+    *,
+    channels: Sequence[str] = (),
+    allow_jit: bool = False,
+    engine: Engine | None = None,
 ) -> Exported:
-    outline = outline_of(source, target, channels, allow_jit)
+    outline = outline_of(source, target, channels, allow_jit, engine)
     return Exported((*outline.warnings, *lost_logins(outline.profile.variables)), text=environment_file(outline))
 
 
@@ -81,9 +89,10 @@ def write_recipe(
     channels: Sequence[str] = (),
     allow_jit: bool = False,
     force: bool = False,
+    engine: Engine | None = None,
 ) -> Exported:
     """`folder` is ./gpuenv-<profile> by default. With `force`, a recipe that is there is replaced."""
-    outline = outline_of(source, target, channels, allow_jit)
+    outline = outline_of(source, target, channels, allow_jit, engine)
     files = recipe_files(outline)
     folder = folder or Path(package_name(outline.profile.name or ""))
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())) and not _holds(folder, files):

@@ -17,6 +17,7 @@ from gpuenv.profiles.loading import builtin_names, ignored_keys
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import did_you_mean
 from gpuenv.workflows.sources import load_request
+from gpuenv.workflows.spec_lists import require_known_word
 
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
@@ -70,16 +71,16 @@ def plan(request: Request, progress: Progress = SILENT) -> Plan:
 
 
 def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: Sequence[Package] = ()) -> Plan:
-    from gpuenv.machine.target import resolve_target
+    from gpuenv.machine.target import is_this_machine, resolve_target
     from gpuenv.planning.planner import PlanOptions, make_plan
     from gpuenv.planning.toolchain import with_build_variables
 
     require_known_checks(profile)
     machines = resolve_target(request.target)
     engine.progress.step("Solving")
-    planned = make_plan(
-        profile, machines, engine, PlanOptions(request.allow_jit, request.pypi, excluded=tuple(excluded))
-    )
+    require_known_word(request.source, engine, machines[0].platform)
+    options = PlanOptions(request.allow_jit, request.pypi, on_host=is_this_machine(request.target))
+    planned = make_plan(profile, machines, engine, replace(options, excluded=tuple(excluded)))
     planned = with_build_variables(planned)
     kept_out = unsearched(profile.channels, engine.options, engine.settings)
     notes = profile.project.notes if profile.project else ignored_keys(request.source)

@@ -9,6 +9,7 @@ from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Profile
 from gpuenv.profiles.loading import builtin_names, load_profile, with_specs
 from gpuenv.profiles.pip_syntax import local_path
+from gpuenv.workflows.spec_lists import is_spec
 
 if TYPE_CHECKING:
     from gpuenv.workflows.plan import Request
@@ -24,13 +25,15 @@ def names_project(source: str | os.PathLike[str]) -> bool:
 
 
 def load_request(request: Request) -> Profile:
-    if names_project(request.source):
+    if not is_spec(request.source) and names_project(request.source):
         from gpuenv.projects.loading import load_project
 
         return with_specs(load_project(request.source, request.extras, request.groups, request.target), request.specs)
     if request.extras or request.groups:
         message = f"--extra and --group choose among a project's lists, and {request.source} is not a project"
         raise InputError("usage", message, "leave them out, or name the project's folder.")
+    if is_spec(request.source):
+        return with_specs(Profile(), [str(request.source), *request.specs])
     profile = load_profile(request.source, request.specs)
     if any(map(local_path, (entry.text for entry in profile.pip))):
         from gpuenv.projects.loading import with_own_extensions

@@ -1,4 +1,4 @@
-"""Staging a plan, and planning again where its binaries contradict the tables."""
+"""Staging a plan, and planning again where its binaries miss the target."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gpuenv.audit.prefix import misfits
+from gpuenv.audit.prefix import misfits, remember_misfits
+from gpuenv.audit.report import Library
 from gpuenv.environment.conda_meta import owners
 from gpuenv.environment.installation import Installation
 from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.plan import Package, Plan
+from gpuenv.planning.sources.installed import conda_builds
+from gpuenv.planning.wording import fix_of
 from gpuenv.stacks.definitions import stacks
 from gpuenv.support.wording import listed
 
@@ -38,35 +41,47 @@ def stage_audited(installation: Installation, first: Plan, replan: Replan | None
 
 
 def _without_alternative(installation: Installation, first: Plan, rejected: dict[Package, Finding]) -> Plan:
-    """A framework or its library must fit. Any other package may never be used on the GPU, and is kept."""
+    """A CUDA build that was asked for must fit, as must its libraries. Any other may never use the GPU, and stays."""
     own = {package: note for package, note in rejected.items() if package in first.packages}
+    needed = {package for build in conda_builds(first) if build.toolkits for package in build.packages}
     for package, note in own.items():
-        if any(package.name in stack.conda_names for stack in stacks().values()):
+        if package in needed:
             raise RefusalError(note.cause, f"{note.message}\nNo other build fits.", note.fix, note.evidence)
     installation.stage(first)
     return replace(first, warnings=(*first.warnings, *own.values()))
 
 
 def _contradictions(folder: Path, plan: Plan) -> dict[Package, Finding]:
+    if not (by_package := _misfits_by_package(folder, plan) if plan.cuda else {}):
+        return {}
+    remember_misfits(by_package)
     bad = ("incompatible",) if plan.allow_jit else ("incompatible", "jit")
-    libraries = [library for library in misfits(folder, plan.machines) if library.worst in bad] if plan.cuda else []
+    pairs = ((package, library) for package, libraries in by_package.items() for library in libraries)
+    return {package: _finding(package, library, bad) for package, library in pairs if library.worst in bad}
+
+
+def _misfits_by_package(folder: Path, plan: Plan) -> dict[Package, list[Library]]:
+    libraries = misfits(folder, plan.machines)
     owner = owners(folder, {library.path for library in libraries}) if libraries else {}
-    found = {}
+    found: dict[Package, list[Library]] = {}
     for library in libraries:
         if package := plan.package(owner.get(library.path, "")):
-            gpus = listed(gpu for gpu, judgement in library.judgements.items() if judgement.status in bad)
-            build = _chosen_build(package, plan)
-            message = f"{build} has no machine code for compute capability {gpus}, although its metadata allows it"
-            fix = "add a channel with another build (-c)" + (
-                ", or pass --allow-jit." if library.worst == "jit" else "."
-            )
-            found[build] = Finding("binaries-contradict", message, fix, (library.path,))
+            found.setdefault(_chosen_build(package, plan), []).append(library)
     return found
 
 
+def _finding(package: Package, library: Library, bad: Sequence[str]) -> Finding:
+    gpus = listed(gpu for gpu, judgement in library.judgements.items() if judgement.status in bad)
+    message = f"{package} has no machine code for compute capability {gpus}, although its metadata allows it"
+    fix = fix_of("add a channel with another build (-c)", "pass --allow-jit" if library.worst == "jit" else "")
+    return Finding("binaries-contradict", message, fix, (library.path,))
+
+
 def _chosen_build(package: Package, plan: Plan) -> Package:
-    """A framework keeps its binaries in a part such as libtorch; what can be excluded is its own build."""
-    frameworks = (plan.package(stack.package) for stack in stacks().values() if stack.role == "framework")
+    """A stack's table speaks for the parts that hold its binaries, so the planner looks only at its own build."""
+    frameworks = (
+        plan.package(stack.package) for stack in stacks().values() if stack.role == "framework" and stack.kernels
+    )
     for framework in filter(None, frameworks):
         if framework.version == package.version and any(d.split()[0] == package.name for d in framework.depends):
             return framework

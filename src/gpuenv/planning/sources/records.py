@@ -38,7 +38,8 @@ class RecordReader:
     def builds(self, package: Package) -> list[Build]:
         """A wrapper gives one for each CUDA build that it can stand on, and one more if it can stand on a CPU build."""
         own, stack, is_linked = self._alone(package), stack_of(package.name), bool(toolkit_specs(package.depends))
-        if says_cpu(package.build) or (stack and stack.kernels and is_linked):
+        is_in_table = stack and stack.kernels and (is_linked or own.built_for)
+        if is_in_table or says_cpu(package.build):
             return [own]
         parts = [builds for specs in part_specs(package) if _come_in_kinds(builds := self._matching(specs))]
         if not parts:

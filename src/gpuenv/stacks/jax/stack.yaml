@@ -2,6 +2,8 @@ title: JAX
 package: jaxlib
 names: [jax]
 has_cpu_builds: true
+cuda_builds: cuda{cuda}*
+only_on: {osx-64: jax-metal}
 floor: 0.4.14
 known_to: 0.10
 

@@ -5,6 +5,7 @@ cpu_names: [pytorch-cpu, cpuonly]
 cuda_names: [pytorch-cuda]
 companions: [torchvision, torchaudio]
 has_cpu_builds: true
+cuda_builds: cuda{cuda}*
 floor: 1.12
 known_to: 2.13
 

@@ -5,6 +5,8 @@ names: [tensorflow-base, keras-gpu]
 gpu_names: [tensorflow-gpu]
 cpu_names: [tensorflow-cpu, tensorflow-mkl, tensorflow-eigen]
 has_cpu_builds: true
+cuda_builds: cuda{cuda}*
+only_on: {win-64: tensorflow-intel, osx-64: tensorflow-(macos|metal|deps)}
 floor: 2.10
 known_to: 2.21
 

@@ -1,46 +1,39 @@
-"""Whether a binary's kernels run on a GPU under a driver."""
+"""A binary as a build: which GPUs its kernels reach, and the oldest CUDA that can have compiled it."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
 
 from gpuenv.audit.binary import Binary
 from gpuenv.audit.fatbins import Fatbin
 from gpuenv.cuda.code import CodeTarget, Reach, reach
-from gpuenv.cuda.toolkits import can_load, newest_ptx, toolkits
-from gpuenv.model.machine import Machine
+from gpuenv.cuda.toolkits import toolkits
 from gpuenv.model.version import Version
+from gpuenv.planning.build import Build, Coverage
 
-Status = Literal["ok", "unknown", "jit", "incompatible"]
-BEST_FIRST: tuple[Status, ...] = ("ok", "unknown", "jit", "incompatible")
 _RUNTIME = re.compile(r"libcudart\.so\.(\d\d?(?:\.\d)?)|cudart64_(1\d)\d?\.dll", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Judgement:
-    status: Status
-    # From the catalogue; None for `ok`.
-    cause: str | None = None
+class BinaryCode:
+    binary: Binary
+
+    def coverage(self, gpu: Version, cuda: Version | None = None) -> Coverage:
+        found, targets = _reach(self.binary, gpu, None), " ".join(map(str, self.binary.sass))
+        if found != Reach.JIT:
+            return Coverage(found, targets=targets)
+        compiling = (row.version for row in toolkits() if _reach(self.binary, gpu, row.ptx))
+        return Coverage(found, next(compiling, toolkits()[-1].version.next_minor), targets=targets)
 
 
-def judge(binary: Binary, machine: Machine, capability: Version) -> Judgement:
-    if binary.fault:
-        return Judgement("unknown", "unreadable-binary")
+def binary_build(path: str, binary: Binary) -> Build:
     if not binary.has_kernels:
-        return Judgement("ok")
-    if _reach(binary, capability, None) is Reach.NONE:
-        return Judgement("incompatible", "gpu-arch-unsupported")
-    driver = machine.driver_cuda
-    if driver and (toolkit := oldest_possible_toolkit(binary)) and not can_load(machine, toolkit):
-        return Judgement("incompatible", "driver-too-old")
-    return {
-        Reach.NATIVE: Judgement("ok"),
-        Reach.JIT: Judgement("jit", "ptx-only"),
-        Reach.NONE: Judgement("incompatible", "ptx-too-new"),
-    }[_reach(binary, capability, newest_ptx(driver) if driver else None)]
+        return Build(path, Version("0"), origin="binary")
+    return Build(
+        path, Version("0"), "", "binary", built_for=oldest_possible_toolkit(binary), code=(BinaryCode(binary),)
+    )
 
 
 def oldest_possible_toolkit(binary: Binary) -> Version | None:

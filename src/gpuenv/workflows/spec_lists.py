@@ -1,0 +1,57 @@
+"""Specs with no profile, as conda takes them: `create -n x python=3.12 PACKAGE`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gpuenv.engine.channels import channel_names
+from gpuenv.model.finding import GpuenvError, InputError
+from gpuenv.profiles.loading import builtin_names
+from gpuenv.support.wording import did_you_mean
+
+if TYPE_CHECKING:
+    from gpuenv.engine.engine import Engine
+
+_PATH = re.compile(r"^[.~]|^$|[/\\]|\.(ya?ml|txt|in|toml|lock|json|cfg|py|tar|gz|tgz)$", re.IGNORECASE)
+
+
+def is_spec(source: str | Path) -> bool:
+    """Whether the first word is neither a profile nor a path, not even a mistyped one."""
+    if not isinstance(source, str) or source in builtin_names() or os.path.lexists(source):
+        return False
+    return not _PATH.search(source.rpartition("::")[2])
+
+
+def require_known_word(source: str | Path, engine: Engine, platform: str) -> None:
+    """A bare first word that no channel has is most likely a profile's name, misspelt."""
+    from gpuenv.stacks.definitions import stacks
+
+    if not is_spec(source) or not re.fullmatch(r"[\w.-]+", word := str(source).lower()):
+        return
+    if any(word in stack.conda_names for stack in stacks().values()):
+        return
+    channels = channel_names((), engine.options, engine.settings)
+    try:
+        if not engine.search(channels, platform, word):
+            raise _unknown(source, "a built-in profile, a file or a package", engine.names(channels, platform))
+    except GpuenvError as error:
+        if error.finding.cause == "channel-unreachable" and did_you_mean(word, builtin_names()):
+            raise _unknown(source, "a built-in profile or a file, and the channels cannot be read") from None
+        raise
+
+
+def unnamed(source: str | Path) -> InputError:
+    message = f"{str(source)!r} is not a built-in profile or a file, and a list of specs gives no name"
+    fix = f"{did_you_mean(str(source).lower(), builtin_names())}Name the environment with -n, or give a path with -p."
+    return InputError("unknown-profile", message, fix)
+
+
+def _unknown(source: str | Path, what: str, packages: Iterable[str] = ()) -> InputError:
+    word = str(source).lower()
+    guess = did_you_mean(word, builtin_names()) or did_you_mean(word, packages)
+    fix = f"{guess}`gpuenv profiles` lists the built-in profiles; -c adds a channel."
+    return InputError("unknown-profile", f"{str(source)!r} is not {what}", fix)
