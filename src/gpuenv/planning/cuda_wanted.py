@@ -14,6 +14,7 @@ from gpuenv.planning.builds import CUDA_MARK, says_cpu, toolkit_packages
 from gpuenv.planning.judge import Judge
 from gpuenv.planning.parsed_profile import ParsedProfile, Wish
 from gpuenv.planning.sources.channels import ChannelBuilds, one_of
+from gpuenv.planning.sources.installed import conda_builds
 from gpuenv.planning.sources.records import may_be_part, part_specs, toolkit_specs
 from gpuenv.planning.wording import describe_gpus, fact
 from gpuenv.stacks.definitions import Stack, stacks
@@ -33,10 +34,7 @@ def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve
             raise
         if _is_the_whole_point(yielding, wanted, builds):
             raise _with_cpu_offer(refusal, yielding) from None
-        try:
-            return _with_some_on_cpu(wanted, yielding, offered, solve)
-        except RefusalError:
-            raise refusal from None
+    return _with_some_on_cpu(wanted, yielding, offered, solve)
 
 
 def discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[Wish]:
@@ -45,14 +43,14 @@ def discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[Wish]:
     known.update(name for stack in stacks().values() for name in stack.conda_names)
     names = list(dict.fromkeys(spec.name for spec in parsed.specs if spec.name not in known))
     for name, family in _families(names, offered).items():
-        builds, specs = offered.builds(name), tuple(spec for spec in parsed.specs if spec.name == name)
-        on_cuda = [build.version for build in builds if not build.cpu]
         asks_for_cpu = any(says_cpu(spec.build or "") for spec in parsed.specs if spec.name in family)
-        if on_cuda and not asks_for_cpu and not _finds_cuda_at_run_time(family, max(on_cuda), offered):
-            has_cpu_builds = len(on_cuda) < len(builds)
-            stack = Stack(name, name, name, has_cpu_builds=has_cpu_builds, only_when_asked=True)
+        if asks_for_cpu or _finds_cuda_at_run_time([p for each in family for p in offered.records(each)]):
+            continue
+        on_cpu = [bool(build.cpu) for build in offered.builds(name)]
+        if not all(on_cpu):
+            stack = Stack(name, name, name, has_cpu_builds=any(on_cpu), only_when_asked=True)
             # Where all builds are for CUDA, as with a toolkit's parts, the toolkit is chosen first.
-            yield Wish(stack, specs, newest_first=has_cpu_builds)
+            yield replace(parsed.wish_for(stack), newest_first=stack.has_cpu_builds)
 
 
 def _families(names: Sequence[str], offered: ChannelBuilds) -> dict[str, set[str]]:
@@ -67,14 +65,11 @@ def _families(names: Sequence[str], offered: ChannelBuilds) -> dict[str, set[str
     return {name: family for name, family in families.items() if family & linking}
 
 
-def _finds_cuda_at_run_time(family: set[str], last_linked: Version, offered: ChannelBuilds) -> bool:
+def _finds_cuda_at_run_time(records: Sequence[Package]) -> bool:
     """Later releases that use a GPU without linking a toolkit are no CPU builds, and no reason to go back."""
-
-    def does(package: Package) -> bool:
-        mentions = "__cuda" in map(spec_name, package.depends) or toolkit_specs(package.constrains)
-        return bool(mentions and not toolkit_specs(package.depends) and not any(part_specs(package)))
-
-    return any(does(p) and Version(p.version) > last_linked for name in family for p in offered.records(name))
+    last_linked = max((Version(p.version) for p in records if toolkit_specs(p.depends)), default=None)
+    mentioning = (p for p in records if "__cuda" in map(spec_name, p.depends) or toolkit_specs(p.constrains))
+    return last_linked is None or any(Version(p.version) > last_linked and not any(part_specs(p)) for p in mentioning)
 
 
 def _is_the_whole_point(yielding: Sequence[Wish], wanted: ParsedProfile, builds: dict[str, list[Build]]) -> bool:
@@ -116,19 +111,20 @@ def _cpu_limits(wish: Wish, offered: ChannelBuilds) -> list[str]:
 
 def _cpu_notice(package: Package | None, reason: Finding) -> Finding:
     why, *more = (line for line in reason.message.splitlines() if not line.startswith("Note:"))
-    return Finding("cpu-build", "\n".join([f"{package} will not use the GPU: {why}", *more]), reason.fix)
+    return Finding(
+        "cpu-build", "\n".join([f"{package} will not use the GPU: {why}", *more]), reason.fix, reason.evidence
+    )
 
 
 def _explained(plan: Plan, wanted: ParsedProfile, offered: ChannelBuilds) -> Plan:
     """With what only the channels' other builds can tell: that there are later releases, and CPU builds to keep out."""
     notices: list[Finding] = []
     pins: list[Pin] = []
-    installed = set(plan.packages)
+    planned = {build.name: build for build in conda_builds(plan)}
     for wish in (wish for wish in wanted.searched if wish.newest_first and not wish.stack.kernels):
-        builds = offered.builds(wish.stack.package, wish.texts)
-        if chosen := next((b for b in builds if not b.cpu and installed.issuperset(b.packages)), None):
-            notices += _later_release(chosen, builds, Judge.of(plan.machines, plan.allow_jit))
-            pins += _exact_pins(chosen, offered)
+        builds, chosen = offered.builds(wish.stack.package, wish.texts), planned[wish.stack.package]
+        notices += _later_release(chosen, builds, Judge.of(plan.machines, plan.allow_jit))
+        pins += _exact_pins(chosen, offered)
     return replace(plan, pins=(*plan.pins, *pins), warnings=(*plan.warnings, *notices))
 
 

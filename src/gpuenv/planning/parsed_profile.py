@@ -34,7 +34,7 @@ class Wish:
     specs: tuple[Spec, ...] = ()
     # The spec that asks for a CPU build in so many words.
     cpu: Spec | None = None
-    # Whether the profile asks for a CUDA build by a metapackage.
+    # Whether the profile asks for a CUDA build in so many words.
     insists: bool = False
     # Whether its version is chosen before the toolkit.
     newest_first: bool = True
@@ -49,8 +49,7 @@ class Wish:
     @property
     def may_yield(self) -> bool:
         """Whether a CPU build will do where no CUDA build fits."""
-        insists = self.insists or any(re.search(CUDA_MARK, spec.build or "") for spec in self.specs)
-        return self.stack.only_when_asked and self.stack.has_cpu_builds and not insists
+        return self.stack.only_when_asked and self.stack.has_cpu_builds and not self.insists
 
     @property
     def ceiling(self) -> Version | None:
@@ -85,19 +84,18 @@ class ParsedProfile:
         by_package = {name: stack for stack in stacks().values() for name in stack.conda_names}
         named = [*(by_package[spec.name] for spec in self.specs if spec.name in by_package), *self.implied]
         as_wheels = {wish.wheels.name for wish in self.wheels}
-        own = [self._wish(stack) for name, stack in {s.name: s for s in named}.items() if name not in as_wheels]
+        own = [self.wish_for(stack) for name, stack in {s.name: s for s in named}.items() if name not in as_wheels]
         on_cpu = {name: Spec(name, name) for name in self.yielded}
         return tuple(replace(wish, cpu=on_cpu.get(wish.stack.name, wish.cpu)) for wish in (*own, *self.general))
 
-    def _wish(self, stack: Stack) -> Wish:
-        def asks_for_cpu(spec: Spec) -> bool:
-            own = spec.name in (stack.package, f"{stack.package}-mutex", *stack.names)
-            is_part = stack.only_when_asked and are_kin(spec.name, stack.package)
-            return spec.name in stack.cpu_names or ((own or is_part) and says_cpu(spec.build or ""))
-
-        insists = any(spec_name(entry.text) in stack.gpu_names for entry in self.profile.dependencies)
-        specs = tuple(spec for spec in self.specs if spec.name == stack.package)
-        return Wish(stack, specs, next(filter(asks_for_cpu, self.specs), None), insists)
+    def wish_for(self, stack: Stack) -> Wish:
+        names = (stack.package, f"{stack.package}-mutex", *stack.names)
+        kin = [s for s in self.specs if s.name in names or (stack.only_when_asked and are_kin(s.name, stack.package))]
+        cpu = (s for s in self.specs if s.name in stack.cpu_names or (s in kin and says_cpu(s.build or "")))
+        insists = any(re.search(CUDA_MARK, spec.build or "") for spec in kin) or any(
+            spec_name(entry.text) in stack.gpu_names for entry in self.profile.dependencies
+        )
+        return Wish(stack, tuple(spec for spec in self.specs if spec.name == stack.package), next(cpu, None), insists)
 
     @cached_property
     def cuda(self) -> tuple[Spec, ...]:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import chain
 
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
@@ -44,8 +44,9 @@ class RecordReader:
         parts = [builds for specs in part_specs(package) if _come_in_kinds(builds := self._matching(specs))]
         if not parts:
             return [own]
-        on_cuda = product(*([build for build in builds if not build.cpu] for builds in parts))
+        on_cuda = _pairings([[build for build in builds if not build.cpu] for builds in parts])
         found = [build for chosen in on_cuda if (build := _standing_on(own, chosen, is_linked)).toolkits]
+        found = list({build.packages: build for build in found}.values())
         if not found or (not is_linked and all(any(build.cpu for build in builds) for builds in parts)):
             reason = f"Its binary is in {parts[0][0].name}, of which this takes a CPU build."
             found.append(replace(own, toolkits=(), built_for=None, code=(), cpu=reason))
@@ -140,6 +141,14 @@ def are_kin(name: str, other: str) -> bool:
 
 def _come_in_kinds(builds: Sequence[Build]) -> bool:
     return any(not build.cpu or says_cpu(build.label) for build in builds)
+
+
+def _pairings(parts: Sequence[Sequence[Build]]) -> Iterator[list[Build]]:
+    """Each build of each part once, beside the other parts' most alike. All combinations could be millions."""
+    for build in chain.from_iterable(parts) if all(parts) else ():
+        usable = set(build.toolkits)
+        alike = (max(builds, key=lambda other: (other is build, len(usable & {*other.toolkits}))) for builds in parts)
+        yield list(alike)
 
 
 def _standing_on(wrapper: Build, parts: Sequence[Build], is_linked: bool) -> Build:
