@@ -6,12 +6,14 @@ package:
   version: "1"
 
 build:
-  string: hac3e4a4_0
+  string: h60c9a7b_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False
   detect_binary_files_with_prefix: False
-  script: bash "$RECIPE_DIR/add_files.sh"
+  script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+  ignore_run_exports_from:
+    - python
 
 requirements:
   run:
@@ -27,11 +29,14 @@ requirements:
     - python <3.12
     - numpy <2
     - setuptools <74
+  build:
+    - python >=3.10
+    - pip
 
 test:
   requires:
     - python
-  files:
+  source_files:
     - checks
   commands:
     - "python checks/run.py"

@@ -10,12 +10,14 @@ about:
 
 outputs:
   - name: gpuenv-cuda-dev
-    script: add_files.sh
     build:
-      string: hdd527ff_0
+      string: hdd67ca4_0
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      ignore_run_exports_from:
+        - python
     requirements:
       run:
         - cuda-nvcc
@@ -23,20 +25,22 @@ outputs:
         - cuda-cudart-dev
         - cuda-version >=12.0,<12.10
         - cudnn >=8.6
-        - gpuenv-cuda-dev-toolkit 1 *_hdd527ff
+        - gpuenv-cuda-dev-toolkit 1 *_hdd67ca4
+      build:
+        - python >=3.10
+        - pip
     test:
       requires:
         - python
-      files:
+      source_files:
         - checks
       commands:
         - "python checks/run.py"
   - name: gpuenv-cuda-dev-toolkit
-    script: add_toolkit.py
 {% if toolkit == "cuda120" %}
     build:
       number: 0
-      string: cuda120_hdd527ff
+      string: cuda120_hdd67ca4
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -44,9 +48,10 @@ outputs:
         - "*"
       ignore_run_exports_from:
         - python
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
     requirements:
       build:
-        - python
+        - python >=3.10
         - pip
       run:
         - cuda-version >=12.0,<12.4
@@ -56,7 +61,7 @@ outputs:
 {% if toolkit == "cuda124" %}
     build:
       number: 1
-      string: cuda124_hdd527ff
+      string: cuda124_hdd67ca4
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -64,9 +69,10 @@ outputs:
         - "*"
       ignore_run_exports_from:
         - python
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
     requirements:
       build:
-        - python
+        - python >=3.10
         - pip
       run:
         - cuda-version >=12.4,<12.7
@@ -76,7 +82,7 @@ outputs:
 {% if toolkit == "cuda128" %}
     build:
       number: 2
-      string: cuda128_hdd527ff
+      string: cuda128_hdd67ca4
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -84,9 +90,10 @@ outputs:
         - "*"
       ignore_run_exports_from:
         - python
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
     requirements:
       build:
-        - python
+        - python >=3.10
         - pip
       run:
         - cuda-version >=12.8,<12.10

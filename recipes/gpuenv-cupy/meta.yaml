@@ -6,23 +6,28 @@ package:
   version: "1"
 
 build:
-  string: h00a8f98_0
+  string: h82fa2f9_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False
   detect_binary_files_with_prefix: False
-  script: bash "$RECIPE_DIR/add_files.sh"
+  script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+  ignore_run_exports_from:
+    - python
 
 requirements:
   run:
     - python
     - cupy >=12
     - cuda-version >=11.8,<12.10
+  build:
+    - python >=3.10
+    - pip
 
 test:
   requires:
     - python
-  files:
+  source_files:
     - checks
   commands:
     - "python checks/run.py"

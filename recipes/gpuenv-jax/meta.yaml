@@ -10,13 +10,15 @@ about:
 
 outputs:
   - name: gpuenv-jax
-    script: add_files.sh
     build:
-      string: h8335535_0
+      string: h3651954_0
       python_version_independent: True
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      ignore_run_exports_from:
+        - python
     requirements:
       run:
         - python
@@ -24,20 +26,22 @@ outputs:
         - jaxlib >=0.4.14 cuda*
         - cuda-version >=11.8,<12.10
         - cudnn >=8.6
-        - gpuenv-jax-toolkit 1 *_h8335535
+        - gpuenv-jax-toolkit 1 *_h3651954
+      build:
+        - python >=3.10
+        - pip
     test:
       requires:
         - python
-      files:
+      source_files:
         - checks
       commands:
         - "python checks/run.py"
   - name: gpuenv-jax-toolkit
-    script: add_toolkit.py
 {% if toolkit == "cuda118" %}
     build:
       number: 0
-      string: cuda118_h8335535
+      string: cuda118_h3651954
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -45,9 +49,10 @@ outputs:
         - "*"
       ignore_run_exports_from:
         - python
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
     requirements:
       build:
-        - python
+        - python >=3.10
         - pip
       run:
         - cudatoolkit >=11.8,<11.9
@@ -55,7 +60,7 @@ outputs:
 {% if toolkit == "cuda120" %}
     build:
       number: 1
-      string: cuda120_h8335535
+      string: cuda120_h3651954
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -63,9 +68,10 @@ outputs:
         - "*"
       ignore_run_exports_from:
         - python
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
     requirements:
       build:
-        - python
+        - python >=3.10
         - pip
       run:
         - cuda-version >=12.0,<12.10

@@ -6,12 +6,14 @@ package:
   version: "1"
 
 build:
-  string: h87089f3_0
+  string: hd75b74f_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False
   detect_binary_files_with_prefix: False
-  script: bash "$RECIPE_DIR/add_files.sh"
+  script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+  ignore_run_exports_from:
+    - python
 
 requirements:
   run:
@@ -19,11 +21,14 @@ requirements:
     - pytorch >=2.0 cuda12*
     - cuda-version >=12.0,<12.10
     - cudnn >=8.6
+  build:
+    - python >=3.10
+    - pip
 
 test:
   requires:
     - python
-  files:
+  source_files:
     - checks
   commands:
     - "python checks/run.py"

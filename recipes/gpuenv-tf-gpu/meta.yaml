@@ -10,33 +10,37 @@ about:
 
 outputs:
   - name: gpuenv-tf-gpu
-    script: add_files.sh
     build:
-      string: h770daf0_0
+      string: hc000129_0
       python_version_independent: True
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      ignore_run_exports_from:
+        - python
     requirements:
       run:
         - python
         - tensorflow >=2.11 cuda*
         - cuda-version >=11.8,<12.10
         - cudnn >=8.6
-        - gpuenv-tf-gpu-toolkit 1 *_h770daf0
+        - gpuenv-tf-gpu-toolkit 1 *_hc000129
+      build:
+        - python >=3.10
+        - pip
     test:
       requires:
         - python
-      files:
+      source_files:
         - checks
       commands:
         - "python checks/run.py"
   - name: gpuenv-tf-gpu-toolkit
-    script: add_toolkit.py
 {% if toolkit == "cuda118" %}
     build:
       number: 0
-      string: cuda118_h770daf0
+      string: cuda118_hc000129
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -44,9 +48,10 @@ outputs:
         - "*"
       ignore_run_exports_from:
         - python
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
     requirements:
       build:
-        - python
+        - python >=3.10
         - pip
       run:
         - cudatoolkit >=11.8,<11.9
@@ -54,7 +59,7 @@ outputs:
 {% if toolkit == "cuda120" %}
     build:
       number: 1
-      string: cuda120_h770daf0
+      string: cuda120_hc000129
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -62,9 +67,10 @@ outputs:
         - "*"
       ignore_run_exports_from:
         - python
+      script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
     requirements:
       build:
-        - python
+        - python >=3.10
         - pip
       run:
         - cuda-version >=12.0,<12.10

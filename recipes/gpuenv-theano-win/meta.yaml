@@ -6,11 +6,13 @@ package:
   version: "1"
 
 build:
-  string: h679bfbd_0
+  string: h0b1e1e7_0
   include_recipe: False
   binary_relocation: False
   detect_binary_files_with_prefix: False
-  script: {{ 'call "%RECIPE_DIR%/add_files.bat"' if build_platform == 'win-64' else 'bash "$RECIPE_DIR/add_files.sh"' }}
+  script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+  ignore_run_exports_from:
+    - python
 
 requirements:
   run:
@@ -27,11 +29,14 @@ requirements:
     - numpy <1.24
     - setuptools <74
     - cudnn <8
+  build:
+    - python >=3.10
+    - pip
 
 test:
   requires:
     - python
-  files:
+  source_files:
     - checks
   commands:
     - "python checks/run.py"

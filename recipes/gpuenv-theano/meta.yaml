@@ -6,12 +6,14 @@ package:
   version: "1"
 
 build:
-  string: h98403ab_0
+  string: h60be72b_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False
   detect_binary_files_with_prefix: False
-  script: bash "$RECIPE_DIR/add_files.sh"
+  script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+  ignore_run_exports_from:
+    - python
 
 requirements:
   run:
@@ -28,11 +30,14 @@ requirements:
     - setuptools <74
     - cudnn <8
     - gxx_linux-64 <11
+  build:
+    - python >=3.10
+    - pip
 
 test:
   requires:
     - python
-  files:
+  source_files:
     - checks
   commands:
     - "python checks/run.py"

@@ -23,6 +23,7 @@ from gpuenv.support.text import read_text
 
 # Called with the variables, the site-packages folder and the package's name.
 HookWriter = Callable[[tuple[Variable, ...], str | None, str], Mapping[str, str]]
+Sections = dict[str, dict[str, object]]
 
 _VERSION = "1"
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -42,7 +43,7 @@ def needed_path(pip_line: str) -> str | None:
 
 def profile_recipe(outline: Outline, hooks: HookWriter) -> dict[str, str]:
     """Text by path inside the recipe's folder."""
-    return _Writer(outline, hooks).files()
+    return RecipeWriter(outline, hooks).files()
 
 
 def _run_spec(text: str) -> str:
@@ -65,7 +66,7 @@ def _label(choice: Choice) -> str:
 
 
 @dataclass(frozen=True)
-class _Writer:
+class RecipeWriter:
     outline: Outline
     hooks: HookWriter
 
@@ -93,6 +94,10 @@ class _Writer:
         if not self.modules and {"python", "pip"}.isdisjoint(map(spec_name, self.outline.specs)):
             return None
         return "Lib/site-packages" if self.outline.platform.startswith("win") else "site-packages"
+
+    @property
+    def toolkits(self) -> dict[str, Choice]:
+        return {_label(choice): choice for choice in self.outline.choices}
 
     def files(self) -> dict[str, str]:
         files = {
@@ -149,14 +154,18 @@ class _Writer:
         about = {"about": {"summary": outline.profile.summary}}
         if not outline.choices:
             script = Code(self._for_builder('bash "$RECIPE_DIR/add_files.sh"', 'call "%RECIPE_DIR%/add_files.bat"'))
-            sections["build"]["script"] = script
+            sections["build"].setdefault("script", script)
             package = {"package": {"name": self.name, "version": _VERSION}}
             return self._header() + meta_text(package | sections | about)
         # An output with the recipe's own name would be built in what the other outputs left behind.
         top = meta_text({"package": {"name": f"{self.name}-split", "version": _VERSION}, **about})
         script = Code(self._for_builder("add_files.sh", "add_files.bat"))
-        main = _output({"script": script, **sections})
+        main = _output(self._scripted(sections, script))
         return f"{self._header()}{top}\noutputs:\n  - name: {self.name}\n{main}{self._toolkit_output(digest)}"
+
+    def _scripted(self, sections: Sections, script: str) -> Mapping[str, object]:
+        """An output that is built by that file of the recipe."""
+        return {"script": script, **sections}
 
     def _for_builder(self, on_unix: str, on_windows: str) -> str:
         """A package for Windows can be built on either, and selectors know only the target."""
@@ -164,7 +173,7 @@ class _Writer:
             return on_unix
         return f"{{{{ {on_windows!r} if build_platform == 'win-64' else {on_unix!r} }}}}"
 
-    def _sections(self, digest: str) -> dict[str, dict[str, object]]:
+    def _sections(self, digest: str) -> Sections:
         needs = _requirements(self.outline.needs, self.outline.specs)
         run = list(dict.fromkeys([*(["python"] if self.site_packages else []), *needs["run"]]))
         # pip must see conda's packages, or it would install its own. A bare name would get conda-build's pin.
@@ -196,9 +205,9 @@ class _Writer:
 
     def _toolkit_output(self, digest: str) -> str:
         """A build of NAME-toolkit for each choice, so that the solver is free to pick the toolkit."""
-        text = f"  - name: {self.name}-toolkit\n    script: add_toolkit.py\n"
+        text = f"  - name: {self.name}-toolkit\n"
         for number, choice in enumerate(self.outline.choices):
-            build = {
+            build: dict[str, object] = {
                 # The newer toolkit is preferred.
                 "number": number,
                 "string": f"{_label(choice)}_{digest}",
@@ -206,8 +215,8 @@ class _Writer:
                 "missing_dso_whitelist": ["*"],
                 "ignore_run_exports_from": ["python"],
             }
-            requirements = {"build": ["python", "pip"], **_requirements(choice.needs)}
-            body = _output({"build": build, "requirements": requirements})
+            requirements: dict[str, object] = {"build": ["python", "pip"], **_requirements(choice.needs)}
+            body = _output(self._scripted({"build": build, "requirements": requirements}, "add_toolkit.py"))
             text += f'{{% if toolkit == "{_label(choice)}" %}}\n{body}{{% endif %}}\n'
         return text
 
