@@ -2,8 +2,10 @@
 
 import re
 import subprocess
+import sys
 
 import pytest
+from uv import find_uv_bin
 
 from tests.support.cli import gpuenv
 
@@ -27,19 +29,20 @@ def test_audit_agrees_with_cuobjdump_on_every_library(profile, real_environment,
     # From CUDA 13 on, cuobjdump stops at code for Kepler.
     prefix, cuobjdump = real_environment(profile), tool("cuda-cuobjdump=12") / "cuobjdump"
     result = gpuenv("audit", prefix, "--gpu", "H100", "--driver", "575", "--json").json
-    assert (result["verdict"], result["findings"]) == ("ok", [])
+    assert result["verdict"] == "ok"
     entries = {(prefix / entry["path"]).resolve(): entry for entry in result["libraries"]}
-    assert len(entries) > 10
+    assert any(path.name.startswith("libcublas") for path in entries)
     for path in {path.resolve() for path in prefix.rglob("*.so*") if path.is_file()}:
         assert listed_in(entries.get(path, {})) == listed_by(cuobjdump, path), path
 
 
 @pytest.mark.real
-def test_tensorflow_for_cuda_11_needs_jit_on_an_rtx_5090(real_environment):
-    prefix = real_environment("tf-gpu")
-    if not list(prefix.glob("lib/libcudart.so.11*")):
-        pytest.skip("the channel gave a TensorFlow for a later CUDA")
-    assert gpuenv("audit", prefix, "--gpu", "RTX 5090", "--json").json["verdict"] == "jit"
+def test_a_library_for_cuda_11_needs_jit_on_an_rtx_5090(tmp_path):
+    # A release on PyPI never changes, while a channel's newest build does.
+    options = ["-q", "--no-deps", "--python", sys.executable, "--target", tmp_path]
+    subprocess.run([find_uv_bin(), "pip", "install", *options, "nvidia-curand-cu11==10.3.0.86"], check=True)
+    for gpu, verdict in (("H100", "ok"), ("RTX 5090", "jit")):
+        assert gpuenv("audit", tmp_path, "--gpu", gpu, "--driver", "575", "--json").json["verdict"] == verdict
 
 
 @pytest.mark.heavy

@@ -20,6 +20,8 @@ class Architecture:
     last_toolkit: Version | None = None
     last_driver: Version | None = None
     cores_per_sm: int | None = None
+    # Whether it is found only in Jetson and other Tegra boards.
+    tegra: bool = False
 
     def compiled_by(self, toolkit: Version) -> bool:
         release = toolkit.major_minor

@@ -7,28 +7,28 @@
 - {capability: 2.0, family: Fermi, first_toolkit: 3.0, last_toolkit: 8.0, last_driver: 390, cores_per_sm: 32}
 - {capability: 2.1, family: Fermi, first_toolkit: 3.2, last_toolkit: 8.0, last_driver: 390, cores_per_sm: 48}
 - {capability: 3.0, family: Kepler, first_toolkit: 4.2, last_toolkit: 10.2, last_driver: 470, cores_per_sm: 192}
-- {capability: 3.2, family: Kepler, first_toolkit: 6.0, last_toolkit: 10.2, last_driver: 470, cores_per_sm: 192}
+- {capability: 3.2, family: Kepler, first_toolkit: 6.0, last_toolkit: 10.2, last_driver: 470, cores_per_sm: 192, tegra: true}
 - {capability: 3.5, family: Kepler, first_toolkit: 5.0, last_toolkit: 11.8, last_driver: 470, cores_per_sm: 192}
 - {capability: 3.7, family: Kepler, first_toolkit: 6.5, last_toolkit: 11.8, last_driver: 470, cores_per_sm: 192}
 - {capability: 5.0, family: Maxwell, first_toolkit: 6.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 128}
 - {capability: 5.2, family: Maxwell, first_toolkit: 6.5, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 128}
-- {capability: 5.3, family: Maxwell, first_toolkit: 7.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 128}
+- {capability: 5.3, family: Maxwell, first_toolkit: 7.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 128, tegra: true}
 - {capability: 6.0, family: Pascal, first_toolkit: 8.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 64}
 - {capability: 6.1, family: Pascal, first_toolkit: 8.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 128}
-- {capability: 6.2, family: Pascal, first_toolkit: 8.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 128}
+- {capability: 6.2, family: Pascal, first_toolkit: 8.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 128, tegra: true}
 - {capability: 7.0, family: Volta, first_toolkit: 9.0, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 64}
-- {capability: 7.2, family: Volta, first_toolkit: 9.2, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 64}
+- {capability: 7.2, family: Volta, first_toolkit: 9.2, last_toolkit: 12.9, last_driver: 580, cores_per_sm: 64, tegra: true}
 - {capability: 7.5, family: Turing, first_toolkit: 10.0, cores_per_sm: 64}
 - {capability: 8.0, family: Ampere, first_toolkit: 11.0, cores_per_sm: 64}
 - {capability: 8.6, family: Ampere, first_toolkit: 11.1, cores_per_sm: 128}
-- {capability: 8.7, family: Ampere, first_toolkit: 11.4, cores_per_sm: 128}
+- {capability: 8.7, family: Ampere, first_toolkit: 11.4, cores_per_sm: 128, tegra: true}
 - {capability: 8.8, family: Ampere, first_toolkit: 13.0}
 - {capability: 8.9, family: Ada, first_toolkit: 11.8, cores_per_sm: 128}
 - {capability: 9.0, family: Hopper, first_toolkit: 11.8, cores_per_sm: 128}
 - {capability: 10.0, family: Blackwell, first_toolkit: 12.8, cores_per_sm: 128}
-- {capability: 10.1, family: Blackwell, first_toolkit: 12.8, last_toolkit: 12.9, cores_per_sm: 128}
+- {capability: 10.1, family: Blackwell, first_toolkit: 12.8, last_toolkit: 12.9, cores_per_sm: 128, tegra: true}
 - {capability: 10.3, family: Blackwell, first_toolkit: 12.9, cores_per_sm: 128}
 - {capability: 10.7, family: Rubin, first_toolkit: 13.4}
-- {capability: 11.0, family: Blackwell, first_toolkit: 13.0, cores_per_sm: 128}
+- {capability: 11.0, family: Blackwell, first_toolkit: 13.0, cores_per_sm: 128, tegra: true}
 - {capability: 12.0, family: Blackwell, first_toolkit: 12.8, cores_per_sm: 128}
 - {capability: 12.1, family: Blackwell, first_toolkit: 12.9, cores_per_sm: 128}

@@ -28,4 +28,6 @@
 - {cuda: 13.0, gcc: [6, 15], clang: [7, 20], msvc: [1920, 1949]}
 - {cuda: 13.1, gcc: [6, 15], clang: [7, 21], msvc: [1920, 1949]}
 - {cuda: 13.2, gcc: [6, 15], clang: [7, 21], msvc: [1920, 1959]}
-- {cuda: 13.3, gcc: [6, 15], clang: [7, 21], msvc: [1920, 1959], unverified: [msvc]}
+- {cuda: 13.3, gcc: [6, 15], clang: [7, 21], msvc: [1920, 1959]}
+- {cuda: 13.4, gcc: [6, 16], clang: [7, 22], msvc: [1920, 1959]}
+- {cuda: 13.5, gcc: [6, 16], clang: [7, 22], msvc: [1920, 1959]}

@@ -124,5 +124,6 @@
   GeForce RTX: [5050, 5060, 5060 Ti, 5070, 5070 Ti, 5080, 5090, 5090 D]
   RTX PRO: [500 Blackwell, 1000 Blackwell, 2000 Blackwell, 3000 Blackwell, 4000 Blackwell, 4500 Blackwell,
     5000 Blackwell, 6000 Blackwell]
+  RTX: [6000D]
 12.1:
   "": [GB10, DGX Spark]

@@ -12,9 +12,9 @@ from gpuenv.model.plan import Package
 from gpuenv.planning.build import Build
 from gpuenv.planning.sources.channels import ChannelBuilds
 from gpuenv.planning.sources.wheels import release_build
-from gpuenv.planning.wheel_wishes import WheelWish
+from gpuenv.planning.wheel_wishes import WheelWish, gap_of
 from gpuenv.stacks.definitions import Stack, stacks
-from gpuenv.stacks.wheels import wheels
+from gpuenv.stacks.wheels import all_wheels
 from gpuenv.support.specs import Spec, parse_spec
 
 
@@ -30,17 +30,19 @@ def builds_named(text: str, engine: Engine, channels: Sequence[str], platform: s
     first: dict[Package | None, Build] = {}  # a wrapper has a build for each library that it can stand on
     for build in chain.from_iterable(offered.ranked(builds)):
         first.setdefault(build.package, build)
-    return [*first.values(), *(_wheels(stack, spec) if stack and stack.name in wheels() else ())]
+    return [*first.values(), *(_wheels(stack, spec, platform) if stack and stack.name in all_wheels() else ())]
 
 
 def _stack_meant(name: str) -> Stack | None:
     """By its conda name or its name on PyPI."""
-    on_pypi = (known.name for known in wheels().values() if re.fullmatch(f"{known.project}|{known.names}", name))
+    on_pypi = (known.name for known in all_wheels().values() if re.fullmatch(f"{known.project}|{known.names}", name))
     on_conda = (stack.name for stack in stacks().values() if name in (stack.package, *stack.gpu_names))
     return stacks().get(next(on_conda, None) or next(on_pypi, ""))
 
 
-def _wheels(stack: Stack, spec: Spec) -> Iterator[Build]:
-    known = wheels()[stack.name]
+def _wheels(stack: Stack, spec: Spec, platform: str) -> Iterator[Build]:
+    known = all_wheels()[stack.name]
     for row in reversed(WheelWish(known, limits=(spec,)).releases()):
-        yield replace(release_build(known, row), versions=row.versions.version_spec)
+        build = replace(release_build(known, row, platform=platform), versions=row.versions.version_spec)
+        gap = gap_of(known, platform, build.version)
+        yield replace(build, cpu=gap.reason) if gap else build

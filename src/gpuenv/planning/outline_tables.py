@@ -17,6 +17,7 @@ from gpuenv.model.profile import Profile
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.additions import Chosen, added_limits, added_packages, additions_for, setup_of
+from gpuenv.planning.arm import arm_pins
 from gpuenv.planning.assumptions import Assumed, first_that_works
 from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.judge import Judge, known_toolkits
@@ -122,7 +123,7 @@ class _Rules:
             for stack, addition in per_toolkit[self.toolkits[0]]
             if all((stack, addition) in others for others in per_toolkit.values()) and not addition.wheel_files
         ]
-        pins = [*self._framework_pins(), *self._toolkit_pins(), *self._library_pins()]
+        pins = [*self._framework_pins(), *self._toolkit_pins(), *self._library_pins(), *arm_pins(self.judge.machines)]
         choices = self._choices({t: [a for a in found if a not in common] for t, found in per_toolkit.items()})
         return filled(plain, self.parsed, self.judge.machines, _needs(pins, common, self.parsed.profile), choices)
 

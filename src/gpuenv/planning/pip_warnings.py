@@ -14,7 +14,7 @@ from gpuenv.planning.wheel_setup import WheelSetup
 from gpuenv.planning.wording import ADAPT, PROVE, warning_of
 from gpuenv.profiles.pip_syntax import missing_paths, option_of
 from gpuenv.stacks.definitions import Stack, stacks
-from gpuenv.stacks.wheels import wheels
+from gpuenv.stacks.wheels import all_wheels
 from gpuenv.support.wording import listed
 
 
@@ -36,7 +36,8 @@ def file_warnings(parsed: ParsedProfile) -> Iterator[Finding]:
     yield from (error.finding for error in missing_paths(parsed.profile))
     for wish in parsed.wheels:
         if wish.cpu:
-            message = f"{wish} is a CPU build: it will not use the GPU, and its proof will fail\n{wish.cpu}"
+            result = "CUDA" if wish.wheels.stack.only_when_asked else "the GPU, and its proof will fail"
+            message = f"{wish} is a CPU build: it will not use {result}\n{wish.cpu}"
             yield Finding("cpu-build", message, "ask for its CUDA build; on Windows, WSL2 counts as Linux.")
     for stack in strays(parsed):
         message = f"from PyPI, {stack.title} has nothing to reach a GPU with, and the file adds nothing"
@@ -50,7 +51,7 @@ def strays(parsed: ParsedProfile) -> list[Stack]:
 
 def without_cuda_wheels(parsed: ParsedProfile) -> list[Stack]:
     named = {need.name for need in parsed.pip if not need.direct}
-    return [s for s in stacks().values() if s.role == "framework" and s.name not in wheels() and s.package in named]
+    return [s for s in stacks().values() if s.role == "framework" and s.name not in all_wheels() and s.package in named]
 
 
 def unknown_stack(parsed: ParsedProfile) -> Iterator[Finding]:
@@ -66,7 +67,8 @@ def wheel_warnings(setup: WheelSetup) -> Iterator[Finding]:
         if is_newer_than_table(stack, choice.version):
             message = f"{choice.wish} is newer than gpuenv's tables; it was planned as the newest one known"
             yield Finding("newer-than-tables", message, PROVE)
-        doubts = setup.judge.doubts(release_build(choice.wish.wheels, choice.release, choice.version))
+        build = release_build(choice.wish.wheels, choice.release, choice.version, platform=setup.judge.platform)
+        doubts = setup.judge.doubts(build)
         yield from (warning_of(doubt, str(choice.wish)) for doubt in doubts)
         for spec in () if setup.parsed.named_toolkits else setup.parsed.open_cuda_parts:
             yield Finding(

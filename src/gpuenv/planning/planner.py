@@ -13,9 +13,11 @@ from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
 from gpuenv.planning.additions import added_limits, added_packages, additions_for, setup_of
+from gpuenv.planning.arm import arm_pins
 from gpuenv.planning.assumptions import Assumed, first_that_works, is_possible
 from gpuenv.planning.builds import installed_toolkit
 from gpuenv.planning.cuda_wanted import with_cuda_builds
+from gpuenv.planning.incidental_wheels import with_incidental_wheels
 from gpuenv.planning.judge import Judge, known_toolkits
 from gpuenv.planning.parsed_profile import ParsedProfile, from_wheels, parse_entries
 from gpuenv.planning.pins import gpu_pins
@@ -33,7 +35,7 @@ from gpuenv.planning.wheel_choice import choose_wheels, could_serve
 from gpuenv.planning.wheel_setup import WheelSetup
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.stacks.definitions import stacks
-from gpuenv.support.specs import spec_name
+from gpuenv.support.specs import parse_spec, spec_name
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ class _Planner:
         if missing := missing_index(parsed):
             raise missing
         plan = with_pip_pins(parsed, partial(with_preferences, platform=self.machines[0].platform, solve=self._general))
+        plan = with_incidental_wheels(plan, parsed, Judge.of(self.machines, self.options.allow_jit))
         unknown = () if plan.cuda or parsed.wishes or parsed.wheels else unknown_stack(parsed)
         return replace(plan, warnings=(*plan.warnings, *file_warnings(parsed), *unknown))
 
@@ -147,6 +150,7 @@ class _Planner:
         return first_that_works(parsed, self.machines, partial(self._searched, parsed))
 
     def _searched(self, parsed: ParsedProfile, assumed: Assumed) -> Plan:
+        parsed = parsed.with_specs([parse_spec(pin.spec) for pin in arm_pins(assumed.machines)])
         most_lenient, offered = (
             Judge.of(assumed.machines, self.options.allow_jit),
             self.offered(parsed, assumed.machines),
@@ -196,6 +200,7 @@ class _Planner:
             chosen += additions_for(stack, [version], cuda, problem.platform)
         added = added_packages(chosen)
         limits = [pin for pin in added_limits(chosen) if spec_name(pin.spec) in versions]
+        for_arm = [pin for pin in arm_pins(wheels.judge.machines) if pin.spec in problem.specs]
         plan = Plan(
             profile=wheels.profile,
             machines=wheels.judge.machines,
@@ -207,5 +212,5 @@ class _Planner:
             channels=problem.channels,
             allow_jit=self.options.allow_jit,
         )
-        pins = (*gpu_pins(plan, wheels.judge, parsed.cuda_pins), *added, *limits, *wheels.conda_pins)
+        pins = (*gpu_pins(plan, wheels.judge, parsed.cuda_pins), *added, *limits, *wheels.conda_pins, *for_arm)
         return replace(plan, pins=pins, warnings=tuple(dict.fromkeys((*plan_warnings(plan), *wheel_warnings(wheels)))))

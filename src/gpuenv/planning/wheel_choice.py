@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from gpuenv.model.finding import RefusalError
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
+from gpuenv.planning.arm import TEGRA_WHEELS, needs_tegra
 from gpuenv.planning.judge import Judge, Kind, Obstacle, known_toolkits, nearest
 from gpuenv.planning.parsed_profile import PYTHONS, ParsedProfile
 from gpuenv.planning.sources.wheels import release_build
-from gpuenv.planning.wheel_wishes import WheelWish
+from gpuenv.planning.wheel_wishes import WheelWish, gap_of
 from gpuenv.planning.wording import ADAPT, describe_gpus, fix_of, refusal_of
 from gpuenv.stacks.wheels import Release
 from gpuenv.support.wording import listed
@@ -46,8 +47,16 @@ def choose_wheels(parsed: ParsedProfile, judge: Judge) -> list[WheelChoice]:
             raise _wrong_python(wish, fitting, parsed) if fitting else _refusal(wish, wish.releases(), parsed, judge)
         best = max(usable, key=lambda row: (_end(row), preference(row, judge)))
         pythons = pythons_of(best, pythons)
-        choices.append(WheelChoice(wish, best, _run(best, fitting), pythons))
+        choices.append(WheelChoice(wish, as_installed(best, judge), _run(best, fitting), pythons))
     return choices
+
+
+def as_installed(row: Release, judge: Judge) -> Release:
+    """An extra that takes any CUDA of its major version is held to the newest that is not above the driver."""
+    if not row.held_by or not (driver := judge.driver_cuda):
+        return row
+    allowed = (each for each in known_toolkits(judge.machines) if each.major == row.cuda.major and each <= driver)
+    return replace(row, cuda=max([row.cuda, *allowed]))
 
 
 def _end(row: Release) -> Version:
@@ -77,13 +86,16 @@ def _run(best: Release, fitting: Sequence[Release]) -> Span:
 def obstacle_of(wish: WheelWish, row: Release, parsed: ParsedProfile, judge: Judge) -> Obstacle | None:
     """The gravest: one of the machines, or else one of the request."""
     known, machine = wish.wheels, judge.machines[0]
-    build = release_build(known, row, releases=known_toolkits(judge.machines, parsed.named_toolkits))
+    releases = known_toolkits(judge.machines, parsed.named_toolkits)
+    build = release_build(known, as_installed(row, judge), releases=releases, platform=judge.platform)
+    gap = gap_of(known, judge.platform, build.version) if wish.from_default_index else None
+    if gap and not known.index:
+        return Obstacle(Kind.PLATFORM, build, machine, detail=gap.reason, advice=gap.fix)
     if found := judge.obstacles(build):
         return found[0]
-    only_elsewhere = (known.cpu_on_windows and judge.platform.startswith("win")) or (
-        known.cpu_by_default and not row.extra
-    )
-    if only_elsewhere and not wish.needs:
+    if wish.from_default_index and (jetson := next(filter(needs_tegra, judge.machines), None)):
+        return Obstacle(Kind.PLATFORM, build, jetson, detail=TEGRA_WHEELS, advice="take its conda-forge build")
+    if gap or (known.cpu_by_default and not row.extra and not wish.needs):
         return Obstacle(Kind.OTHER_INDEX, build, machine, detail=known.index.format(tag=build.label))
     if row.toolkit and not any(map(parsed.allows, judge.toolkits_for(build))):
         return Obstacle(Kind.OTHER_CUDA, build, machine, detail=listed(parsed.cuda_pins))

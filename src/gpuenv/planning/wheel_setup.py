@@ -49,7 +49,11 @@ class WheelSetup:
     @property
     def cuda(self) -> Version | None:
         """That which the leading wheel brings."""
-        return next((choice.release.cuda for choice in self.choices if not choice.release.toolkit), None)
+        bringing = (choice for choice in self.choices if not choice.release.toolkit)
+        leading = min(
+            bringing, key=lambda c: (bool(c.release.held_by), c.wish.wheels.stack.only_when_asked), default=None
+        )
+        return leading.release.cuda if leading else None
 
     @cached_property
     def additions(self) -> Chosen:
@@ -109,6 +113,8 @@ class WheelSetup:
         if lacks_extra or versions:
             reason = f"the wheels that serve {gpus}" + (", with their CUDA" if release.extra else "")
             yield Pin(name + (f"[{release.extra}]" if release.extra else "") + versions, reason)
+        if release.held_by and self._chooses_cuda(release):
+            yield Pin(f"{release.held_by}>={release.cuda.major},<{release.cuda.next_minor}", "no later than the driver")
         for line, span in known.undeclared.items():
             project, _, cap = line.partition("<")
             if choice.version in span and self.parsed.leaves_open(project, Version(cap)):
@@ -122,6 +128,17 @@ class WheelSetup:
             if spans and spans[-1].before:
                 line = f"{project.format(major=release.cuda.major)}<{spans[-1].before}"
                 yield Pin(line, f"later ones have no code for {gpus}")
+
+    def _chooses_cuda(self, release: Release) -> bool:
+        """Not where another wheel, or a line of the file, pins NVIDIA's own."""
+        others = (choice.release for choice in self.choices if not (choice.release.held_by or choice.release.toolkit))
+        needs = (*self.parsed.pip, *self.parsed.pip_constraints)
+        pinned = (
+            need
+            for need in needs
+            if need.specifier and need.name.startswith(("nvidia-cu", "nvidia-nv", "cuda-toolkit"))
+        )
+        return not any(pinned) and all(other.cuda.major != release.cuda.major for other in others)
 
 
 def _moved_lines(choice: WheelChoice) -> Iterator[str]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.pip_needs import PipNeed
 from gpuenv.profiles.selectors import selects
+from gpuenv.stacks.definitions import Gap
 from gpuenv.stacks.wheels import Release, Wheels, wheels
 from gpuenv.support.specs import Spec, version_matches
 from gpuenv.support.wording import listed
@@ -43,6 +44,10 @@ class WheelWish:
     def own(self) -> list[PipNeed]:
         return [need for need in self.needs if re.fullmatch(self.wheels.names, need.name)]
 
+    @property
+    def from_default_index(self) -> bool:
+        return not (self.wheels.index and self.index_cuda) and not any(need.tag or need.direct for need in self.needs)
+
     def takes(self, versions: Span) -> bool:
         """Whether a version in the span matches: if one does, so does one at an end of the span or of a limit."""
         ends = [versions.since or Version("0"), *(end for spec in self.limits for end in (spec.floor, spec.ceiling))]
@@ -57,6 +62,7 @@ class WheelWish:
     def releases(self) -> list[Release]:
         """Those that pip could take, oldest first, each with the CUDA that it would have."""
         rows = [row for row in self.wheels.releases if self.takes(row.versions) and self._goes_with(row)]
+        rows = [row for row in rows if self._is_named(row)]
         if self.cuda is None:
             hinted = [_built_for(row, self.index_cuda) for row in rows if _has_tag(row, self.index_cuda)]
             return hinted or rows
@@ -66,6 +72,11 @@ class WheelWish:
             return same or [_built_for_major(row, tag) for row, tag in tags if tag.major == self.cuda.major]
         known = [row for row in rows if row.cuda == self.cuda or _has_tag(row, self.cuda)]
         return [_built_for(row, self.cuda) for row in known or rows]
+
+    def _is_named(self, row: Release) -> bool:
+        """Where each project has releases of its own, one does not stand in for another."""
+        names = {need.name for need in self.own}
+        return not (self.wheels.separate_projects and names) or (row.project or self.wheels.project) in names
 
     def _goes_with(self, row: Release) -> bool:
         """A companion's pin tells the framework's version where nothing else does."""
@@ -93,6 +104,10 @@ def _built_for_major(row: Release, cuda: Version) -> Release:
     return replace(row, cuda=cuda, toolkit=row.toolkit and Span(f"{cuda}..{cuda.major + 1}"))
 
 
+def gap_of(known: Wheels, platform: str, version: Version) -> Gap | None:
+    return next((gap for gap in known.gaps if selects(gap.platform, platform) and version in gap.versions), None)
+
+
 def cuda_named(text: str) -> Version | None:
     """From cu118, cuda12 or cuda11x. 92 is 9.2, and 12 is a major version."""
     if not (found := _CUDA.search(text)):
@@ -101,9 +116,13 @@ def cuda_named(text: str) -> Version | None:
 
 
 def wheel_wishes(
-    needs: Sequence[PipNeed], constraints: Sequence[PipNeed], indexes: Sequence[str], platform: str
+    needs: Sequence[PipNeed],
+    constraints: Sequence[PipNeed],
+    indexes: Sequence[str],
+    platform: str,
+    tables: Iterable[Wheels] | None = None,
 ) -> Iterator[WheelWish]:
-    for known in wheels().values():
+    for known in wheels().values() if tables is None else tables:
         pattern = "|".join(filter(None, (known.names, known.companions, known.cpu_names)))
         if not (named := tuple(need for need in needs if re.fullmatch(pattern, need.name))):
             continue
@@ -132,8 +151,11 @@ def _why_cpu(wish: WheelWish, words: str, indexes: Sequence[str], platform: str)
         return f"It is the {found[1]} build."
     if known.cpu_by_default and "cuda" not in words:
         return f"{title} has CUDA only with an extra, as in {known.project}[{known.releases[-1].extra}]."
-    if known.cpu_on_windows and platform.startswith("win") and not wish.index_cuda:
-        return f"On Windows, the default index has only CPU builds of {title}."
+    for gap in known.gaps if wish.from_default_index else ():
+        if selects(gap.platform, platform) and not (
+            gap.versions.before and wish.takes(Span.of(gap.versions.before, None))
+        ):
+            return gap.reason
     plain = all(need.name == known.project for need in wish.own)
     pinned = next((Version(need.pinned) for need in wish.own if need.pinned), None)
     if plain and pinned and any(pinned in span for span in known.cpu_versions):

@@ -29,6 +29,9 @@ class Kernels:
     only: str = ""
     # Machine code that is said, but not confirmed, to be missing: avoided, never refused.
     doubtful: str = ""
+    # Where builds of one version differ: a selector, such as "aarch64", and conda's build numbers.
+    platform: str | None = None
+    build_numbers: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -142,11 +145,6 @@ class Stack:
             *self.cuda_names,
             *self.companions,
         )
-
-    @property
-    def from_pypi(self) -> str:
-        """The remedy of taking the makers' wheels, where the stack knows them."""
-        return "take its makers' wheels (--pypi)" if self.name in stack_files("wheels.yaml") else ""
 
     def file_text(self, name: str) -> str:
         return read_text(stack_folders()[self.name].path / "files" / name, limit_mb=1).replace("\r\n", "\n")

@@ -7,7 +7,7 @@ from functools import cache
 
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.stacks.definitions import Addition, Kernels, Stack, stacks
+from gpuenv.stacks.definitions import Addition, Gap, Kernels, Stack, stacks
 from gpuenv.stacks.folders import stack_files
 from gpuenv.support.values import load_table
 
@@ -32,6 +32,8 @@ class Release:
     goes_with: dict[str, Version] = field(default_factory=dict)
     # Whether the wheels take the newest cuDNN, whatever the GPU.
     floats: bool = False
+    # Where the extra takes any later CUDA of that major version, the requirement by which it is held to the driver's.
+    held_by: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,14 @@ class Wheels:
     cpu_versions: tuple[Span, ...] = ()
     # Whether a requirement that names no CUDA gets a CPU build.
     cpu_by_default: bool = False
-    # Whether the default index has only CPU builds for Windows.
-    cpu_on_windows: bool = False
+    # Whether the projects among `names` differ in their releases, so that each has only its own rows.
+    separate_projects: bool = False
+    # Where the default index has no CUDA build.
+    gaps: tuple[Gap, ...] = ()
+    # For a project that many install with no GPU in mind. It chooses no Python or CUDA, and is never refused.
+    incidental: bool = False
+    # Stacks whose wheels choose its version.
+    pinned_by: tuple[str, ...] = ()
     # Where builds with a local version, such as +cu118, are served; {tag} stands for it.
     index: str = ""
     # Requirement -> the releases that break without it, although they do not declare it.
@@ -70,4 +78,10 @@ class Wheels:
 
 @cache
 def wheels() -> dict[str, Wheels]:
+    """Those that a plan is built around."""
+    return {name: table for name, table in all_wheels().items() if not table.incidental}
+
+
+@cache
+def all_wheels() -> dict[str, Wheels]:
     return {name: replace(load_table(path, Wheels), name=name) for name, path in stack_files("wheels.yaml").items()}

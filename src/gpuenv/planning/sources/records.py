@@ -68,7 +68,7 @@ class RecordReader:
         if stack and not built_for and not toolkit_specs(package.depends):
             newest = stack.newest_cuda(plain.version)
             toolkits = tuple(toolkit for toolkit in toolkits if newest is None or toolkit <= newest)
-        known = table_build(stack, plain.version) if stack else plain
+        known = table_build(stack, plain.version, (), None, package.subdir, package.build_number) if stack else plain
         read = self._read_code.get(package.sha256 or package.md5 or "")
         code = (*known.code, read) if read else known.code
         return replace(

@@ -11,6 +11,7 @@ from gpuenv.cuda.code import CodeTarget, Reach, reach
 from gpuenv.cuda.toolkits import FIRST_MINOR_COMPATIBLE
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build, Coverage
+from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import Kernels, Stack
 
 
@@ -53,10 +54,17 @@ def is_newer_than_table(stack: Stack, version: Version) -> bool:
 
 
 def table_build(
-    stack: Stack, version: Version, toolkits: Iterable[Version] = (), built_for: Version | None = None
+    stack: Stack,
+    version: Version,
+    toolkits: Iterable[Version] = (),
+    built_for: Version | None = None,
+    platform: str = "linux-64",
+    build_number: int | None = None,
 ) -> Build:
     """A CUDA build of that version, with all that the stack says of it."""
-    rows, is_library = tuple(row for row in stack.kernels if version in row.versions), stack.role == "library"
+    here = (row for row in stack.kernels if version in row.versions and selects(row.platform, platform))
+    rows = tuple(row for row in here if not row.build_numbers or build_number in row.build_numbers)
+    is_library = stack.role == "library"
     code = TableCode(rows, is_library, not is_library and is_newer_than_table(stack, version))
     return Build(
         stack.package,

@@ -19,11 +19,15 @@ _MACOS = Gap("osx", "There are no CUDA wheels for macOS.", "")
 
 
 def release_build(
-    known: Wheels, row: Release, version: Version | None = None, releases: Sequence[Version] = ()
+    known: Wheels,
+    row: Release,
+    version: Version | None = None,
+    releases: Sequence[Version] = (),
+    platform: str = "linux-64",
 ) -> Build:
     """By default, the first version of the row."""
     loaded = [each for each in releases or known_toolkits() if each in row.toolkit] if row.toolkit else [row.cuda]
-    build = table_build(known.stack, version or row.versions.since or Version("0"), loaded, row.cuda)
+    build = table_build(known.stack, version or row.versions.since or Version("0"), loaded, row.cuda, platform)
     name, label = row.project or known.project, f"cu{row.cuda.digits}"
     return replace(build, name=name, label=label, origin="wheel", gaps=(_MACOS, *build.gaps))
 

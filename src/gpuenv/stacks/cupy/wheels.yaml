@@ -12,7 +12,7 @@ releases:
   - {versions: 13..14, python: 3.9..3.14, cuda: 12.9, toolkit: 12..13, project: cupy-cuda12x}
   - {versions: 13.6..14, python: 3.9..3.14, cuda: 13.0, toolkit: 13..14, project: cupy-cuda13x}
   - {versions: 14.., python: 3.10..3.15, cuda: 12.9, extra: ctk, project: cupy-cuda12x}
-  - {versions: 14.., python: 3.10..3.15, cuda: 13.0, extra: ctk, project: cupy-cuda13x}
+  - {versions: 14.., python: 3.10..3.15, cuda: 13.0, extra: ctk, project: cupy-cuda13x, held_by: cuda-toolkit}
 
 kernels:
   - {versions: ..13, cuda: 12..13, sass: 50 52 60 61 70 75 80 86 89 90, ptx: 90}

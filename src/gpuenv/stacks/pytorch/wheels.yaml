@@ -1,7 +1,14 @@
 project: torch
 names: torch
 companions: torchvision|torchaudio
-cpu_on_windows: true
+gaps:
+  - platform: win
+    reason: On Windows, the default index has only CPU builds of PyTorch.
+    fix: name PyTorch's own index.
+  - platform: aarch64
+    versions: ..2.11
+    reason: For Arm, the default index has only CPU builds of PyTorch before 2.11.
+    fix: name PyTorch's own index.
 index: PyTorch's {tag} index, whose address ends in /whl/{tag}
 known_to: 2.16
 undeclared:
@@ -44,6 +51,7 @@ releases:
 
 # From PyTorch's build scripts and RELEASE.md, and torch.cuda.get_arch_list() in users' reports.
 kernels:
+  - {platform: aarch64, cuda: 13..14, sass: 80 90 100 110 120}
   - {cuda: 10..11, sass: 37 50 60 70}
   - {cuda: 11.0..11.1, sass: 37 50 60 70 75 80}
   - {cuda: 11.1..11.8, sass: 37 50 60 70 75 80 86}

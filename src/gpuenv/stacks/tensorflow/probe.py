@@ -5,7 +5,7 @@ import re
 
 import tensorflow as tf
 
-from gpuenv.stacks.probes import arithmetic, speed, xla
+from gpuenv.stacks.probes import arithmetic, libraries, speed, xla
 from gpuenv.stacks.probes.job import CpuBuild, Job, Passed, Skip
 
 TYPE_CHECKING = False
@@ -45,7 +45,7 @@ def jit(job: Job) -> Passed:
     option = "jit_compile" if _VERSION >= (2, 5) else "experimental_compile"
     wave = tf.function(lambda x: tf.sin(x) + tf.exp(x), autograph=False, **{option: True})
     passed = arithmetic.jit(lambda *arrays: _compute(job, wave, arrays))
-    return xla.with_gpu_tools(job, passed, os.path.dirname(tf.__file__), int(_cuda().split(".")[0] or 0))
+    return xla.with_gpu_tools(job, passed, os.path.dirname(tf.__file__), _cuda_major(job))
 
 
 def bench(job: Job) -> Passed:
@@ -60,6 +60,12 @@ def _cuda() -> str:
         return ""
     # On Windows it is the end of a DLL's name, such as 64_112.
     return re.sub(r"^64_(\d+)(\d)$", r"\1.\2", tf.sysconfig.get_build_info().get("cuda_version") or "")
+
+
+def _cuda_major(job: Job) -> int:
+    """From 2.22 on, the build's own description leaves CUDA out; the runtime beside it tells."""
+    runtime = re.search(r"cudart\.so\.(1\d)", " ".join(map(os.path.basename, libraries.provided(job))))
+    return int(_cuda().split(".")[0] or (runtime.group(1) if runtime else 0))
 
 
 def _compute(job: Job, operation: "Any", arrays: "tuple[Any, ...]") -> "tuple[Any, str]":

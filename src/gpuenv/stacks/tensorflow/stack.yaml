@@ -18,6 +18,8 @@ kernels:
   - {versions: 2.6.., cuda: 11.1..11.8, sass: 35 50 60 62 70 72 75 80 86, ptx: 86}
   - {versions: 2.6.., cuda: 11.8..12, sass: 35 50 60 62 70 72 75 80 86 87 89 90, ptx: 90}
   - {versions: ..2.19.1, cuda: 12..13, sass: 60 70 75 80 86 89 90, ptx: 90}
+  # The first build of 2.19.1, under its numbers for each level of CPU.
+  - {versions: 2.19.1..2.19.2, build_numbers: [200, 225, 250, 275], sass: 60 70 75 80 86 89 90, ptx: 90}
   - {versions: 2.19.1.., cuda: 12..12.8, sass: 60 70 75 80 86 89 90, ptx: 90}
   - {versions: 2.19.1.., cuda: 12.8..13, sass: 60 70 75 80 86 89 90 100 120, ptx: 120}
 

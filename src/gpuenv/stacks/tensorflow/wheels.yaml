@@ -4,6 +4,10 @@ cpu_names: tensorflow-(cpu|intel|macos)
 cpu_project: tensorflow-cpu
 cpu_versions: [..1.15, 2.0..2.1]
 known_to: 2.22
+gaps:
+  - platform: aarch64
+    reason: TensorFlow's wheels for Arm are CPU builds.
+    fix: on a Jetson, name NVIDIA's wheel by its URL; on a server, use NVIDIA's container.
 undeclared:
   protobuf<3.21: ..2.9
   numpy<2: ..2.18
@@ -32,10 +36,10 @@ releases:
   - {versions: 2.22.., python: 3.10..3.15, cuda: 12.9, extra: and-cuda, floats: true}
 
 # From the release builds' .bazelrc and build_info.py, where compute_90 means both machine code and PTX.
-# The rows from 2.12 to 2.16 are unverified.
+# The row for 2.16 is unverified.
 kernels:
-  - {versions: 2.4..2.12, sass: 35 50 60 70 75 80, ptx: 80}
-  - {versions: 2.12..2.16, sass: 50 60 70 75 80, ptx: 80}
+  - {versions: 2.4..2.15, sass: 35 50 60 70 75 80, ptx: 80}
+  - {versions: 2.15..2.16, sass: 50 60 70 75 80, ptx: 80}
   - {versions: 2.16..2.17, sass: 50 60 70 80 90, ptx: 90}
   - {versions: 2.17.., sass: 60 70 80 89 90, ptx: 90}
 
