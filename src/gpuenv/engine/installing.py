@@ -6,6 +6,7 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlparse
 
@@ -80,8 +81,7 @@ class Installer:
         python: Package | None,
     ) -> None:
         shutil.rmtree(folder, ignore_errors=True)  # what an earlier try left
-        # It tells where the files of noarch packages go.
-        present = [to_record(python, python.url or f"file:///{python.name}-0-0.conda")] if python else []
+        present = [] if python is None else [_recorded_in(folder, python)]
         missing = self._missing_from_cache(packages)
         self._require_network(missing)
         urls = {package: with_login(package.url, channels, self.settings) for package in packages}
@@ -92,7 +92,6 @@ class Installer:
                 [*present, *(to_record(package, url) for package, url in urls.items())],
                 folder,
                 cache_dir=packages_folder(self.cache),
-                installed_packages=[rattler.PrefixRecord(record, rattler.PrefixPaths()) for record in present],
                 platform=rattler.Subdir(platform),
                 client=self.client,
                 reporter=self._reporter(missing, len(packages)),
@@ -102,10 +101,10 @@ class Installer:
         except (exceptions.InstallerError, exceptions.IoError) as error:
             raise _failure(str(error)) from None
         # The first would tell backup tools to pass over whatever the user keeps in the environment.
-        for name in ("CACHEDIR.TAG", "conda-meta/history"):
+        for name in ("CACHEDIR.TAG", "conda-meta/history", *([_record_path(python)] if python else [])):
             (folder / name).unlink(missing_ok=True)
         for package in (package for package, url in urls.items() if url != package.url):
-            record = folder / "conda-meta" / f"{package.name}-{package.version}-{package.build}.json"
+            record = folder / _record_path(package)
             write_whole(record, json.dumps({**json.loads(record.read_bytes()), "url": package.url}))
 
     async def fetch(self, packages: Sequence[Package], folder: Path, channels: Sequence[str]) -> None:
@@ -169,6 +168,19 @@ class _Counting:
         self.total += len(data)
         self.reporter.on_download_progress(self.index, self.total, None)
         return self._write(data)
+
+
+def _record_path(package: Package) -> str:
+    return f"conda-meta/{package.name}-{package.version}-{package.build}.json"
+
+
+def _recorded_in(folder: Path, python: Package) -> rattler.RepoDataRecord:
+    """As installed, with no files: it only tells py-rattler where those of noarch packages go."""
+    url = "file:///noarch/python-0-0.conda"  # another tool's record may have none
+    record = to_record(replace(python, url=url), url)
+    (folder / "conda-meta").mkdir(parents=True)
+    rattler.PrefixRecord(record, rattler.PrefixPaths()).write_to_path(folder / _record_path(python), False)
+    return record
 
 
 def _is_remote(package: Package) -> bool:
