@@ -1,24 +1,12 @@
-import contextlib
 import os
 import random
 import subprocess
 
 import pytest
 
-from tests.support.cli import COMMAND
-
-
-@contextlib.contextmanager
-def small_disk(folder, size):
-    folder.mkdir(exist_ok=True)
-    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder], check=True)
-    try:
-        yield
-    finally:
-        subprocess.run(["umount", "-l", folder], check=True)
-
-
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="mounting and changing user need root")
+from tests.support.cli import COMMAND, gpuenv
+from tests.support.mounts import mounted, needs_root, small_disk
+from tests.support.server import serving
 
 
 @pytest.mark.parametrize("command", [["create", "--force"], ["update"]])
@@ -77,3 +65,71 @@ def test_a_user_who_is_not_root_with_a_read_only_home(site, home, tmp_path):
     subprocess.run(command, env={**os.environ, "GPUENV_CACHE_DIR": str(site.parent / "cache")}, check=True)
     assert (site.prefix / "share/tool.txt").stat().st_uid == 65534
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.faults
+@needs_root
+@pytest.mark.parametrize("trouble", ["full", "read-only"])
+@pytest.mark.parametrize("source", ["profile", "lock"])
+def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(site, home, tmp_path, trouble, source):
+    with serving(site.channel.folder) as server:
+        flags = ["-c", server.url, "--override-channels"]
+        gpuenv("export", site.profile, *flags, "--format", "lock", "-o", lock := tmp_path / "conda-lock.yml")
+        with small_disk(cache := home / "cache/gpuenv-cache", "64k"):
+            fill = f"cat /dev/zero > {cache}/all" if trouble == "full" else f"mount -o remount,ro {cache}"
+            subprocess.run(fill, shell=True, capture_output=True)
+            said = gpuenv("create", lock if source == "lock" else site.profile, "-p", site.prefix, *flags, code=1).err
+    assert ("GPUENV_CACHE_DIR" in said, "network" in said, "[(" in said, site.beside()) == (True, False, False, [])
+
+
+@pytest.mark.faults
+@needs_root
+def test_a_full_disk_stops_an_install_with_a_plain_error_and_does_not_stop_remove(site):
+    site.channel.add("other", "1.0")
+    with small_disk(site.parent, "1m"):
+        site.create()
+        subprocess.run(f"cat /dev/zero > {site.parent}/all", shell=True, capture_output=True)
+        said = site.run("install", "other", code=1).err
+        assert ("space left" in said, "[(" in said, site.installed()) == (True, False, {"tool": "1.0"})
+        gpuenv("remove", site.prefix)
+        assert site.beside() == ["all"]
+
+
+@pytest.mark.faults
+@needs_root
+def test_a_mounted_data_set_is_never_entered(site, tmp_path):
+    site.channel.add("other", "1.0")
+    site.channel.add("greedy", "1.0", files={"data/more.bin": "a package's"})
+    site.create()
+    (data := tmp_path / "ds").mkdir()
+    (data / "images.bin").write_text("irreplaceable")
+    (data / "empty").mkdir()
+    with mounted(site.prefix / "data", "--bind", data):
+        site.run("install", "other")
+        assert site.run("install", "greedy", "--json", code=2).json["error"]["evidence"] == ["data"]
+        site.create("--force")
+        assert gpuenv("remove", site.prefix, "--json").json["kept"] == ["data/"]
+        assert sorted(os.listdir(site.prefix / "data")) == ["empty", "images.bin"]
+    assert (data / "images.bin").read_text() == "irreplaceable"
+
+
+@pytest.mark.faults
+@needs_root
+def test_the_environment_may_itself_be_a_mount_point(site):
+    with small_disk(site.prefix, "1m"):
+        site.create()
+        site.create("--force")
+        gpuenv("remove", site.prefix)
+        assert os.listdir(site.prefix) == []
+
+
+@pytest.mark.faults
+@needs_root
+def test_root_changes_no_owner_in_a_users_environment(site):
+    site.channel.add("other", "1.0")
+    site.create()
+    (site.prefix / "notes.txt").write_text("mine")
+    paths = [site.prefix, *site.prefix.rglob("*")]
+    subprocess.run(["chown", "-R", "65534", site.prefix], check=True)
+    site.run("install", "other")
+    assert {path.stat().st_uid for path in paths} == {65534}

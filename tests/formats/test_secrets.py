@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import holds_secret, without_secrets
 from tests.formats.helpers import SECRET, create, lock_of, records, serving
 from tests.support.cli import gpuenv
 
@@ -65,3 +65,31 @@ def test_link_to_a_forum_is_not_taken_for_a_token():
         without_secrets(f"{link} https://example.org/t/abc/2024/linux-64")
         == f"{link} https://example.org/2024/linux-64"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "public"),
+    [
+        ("cannot read 'https://me:it's@host/c'.", "cannot read 'https://host/c'."),
+        ('https://me:a"b@c@host:8080/c', "https://host:8080/c"),
+        ("https://me:a/b#c d@host/c", "https://host/c"),
+        ("https://TOKEN@host/c and git+https://u:p@host/r@v1", "https://host/c and git+https://host/r@v1"),
+        ("(https://host/c?token=abc)", "(https://host/c)"),
+        ("https://host/x.whl?a=1&X-Amz-Signature=abc#sha256=00", "https://host/x.whl?a=1#sha256=00"),
+        ("https://u:p@[::1/c", "https://[::1/c"),
+        *((same, same) for same in ("git+ssh://git@host/r@v1", "abfss://data@acct/t", "file:///C:/a@b/t/c/d")),
+        *((same, same) for same in ("http://host:80 or me@host", "http://host:80/a@b", "see http://host: me@host")),
+    ],
+)
+def test_logins_are_found_by_the_parts_of_the_url(text, public):
+    assert (without_secrets(text), holds_secret(text)) == (public, text != public)
+
+
+@pytest.mark.parametrize("form", ["http://me:it's{secret}@{host}/channel", "http://{host}/channel?token={secret}"])
+def test_odd_logins_reach_no_output_and_no_file(profile, channel, tmp_path, form):
+    with serving(tmp_path) as server:
+        flags = ["-c", form.format(secret=SECRET, host=server.host), "--override-channels"]
+        runs = [create(profile, "env", "-v", *flags), gpuenv("pack", profile, "-o", "app.tar", "--json", *flags)]
+        runs.append(gpuenv("export", profile, "--format", "environment", *flags))
+    assert not any(SECRET in run.out + run.err for run in runs)
+    assert not holding_the_secret(".")

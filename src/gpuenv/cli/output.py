@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from gpuenv.model.finding import Finding, GpuenvError
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import public_data, without_secrets
 
 
 def say(text: str = "") -> None:
@@ -18,8 +18,13 @@ def note(text: str) -> None:
     print(without_secrets(text), file=sys.stderr, flush=True)
 
 
-def say_json(value: dict[str, object]) -> None:
-    say(json.dumps(value, indent=2))
+def say_document(text: str) -> None:
+    """An export, whose writer has told the secrets from what only looks like one."""
+    print(text, end="")
+
+
+def say_json(value: dict[str, object], documents: Sequence[str] = ()) -> None:
+    print(json.dumps(public_data(value, exact=documents), indent=2))
 
 
 def say_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:

@@ -151,7 +151,8 @@ def with_login(url: str, channels: Iterable[str], settings: Settings) -> str:
     configured = [place for name in (*channels, *settings.channels) for place in locations(name, settings)]
     mirrors = [place for places in settings.mirrored_channels.values() for place in places]
     for place in (*configured, *mirrors, *settings.custom_channels.values(), settings.channel_alias):
-        public = without_secrets(place := place.rstrip("/"))
+        public = without_secrets(place := place.rstrip("/")).rstrip("/")
         if public != place and url.startswith(f"{public}/"):
-            return place + url[len(public) :]
+            start, mark, query = place.partition("?")
+            return start.rstrip("/") + url[len(public) :] + mark + query
     return url

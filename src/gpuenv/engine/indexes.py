@@ -14,6 +14,7 @@ import rattler
 from rattler import exceptions
 
 from gpuenv.engine.channels import locations, require_permitted, with_login
+from gpuenv.engine.package_cache import require_no_disk_error
 from gpuenv.engine.settings import Settings
 from gpuenv.model.finding import GpuenvError, InputError
 from gpuenv.support.secrets import without_secrets
@@ -42,6 +43,8 @@ class Indexes:
             return await question(self._gateway(platform), sources)
         except exceptions.GatewayError as error:
             detail = without_secrets(str(error))
+        if "file:" not in detail:
+            require_no_disk_error(detail)
         named = {source.base_url for source in sources if without_secrets(source.base_url) in detail}
         if "304 Not Modified" not in detail or named <= uncached:
             raise self._unreadable(channels, detail)

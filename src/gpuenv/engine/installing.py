@@ -15,7 +15,7 @@ from rattler import exceptions
 
 from gpuenv.engine.cached_hashes import cached_sha256
 from gpuenv.engine.channels import with_login
-from gpuenv.engine.package_cache import extracted_folder, is_intact, packages_folder
+from gpuenv.engine.package_cache import extracted_folder, is_intact, packages_folder, require_no_disk_error
 from gpuenv.engine.records import to_record
 from gpuenv.engine.settings import Settings
 from gpuenv.model.finding import GpuenvError
@@ -25,7 +25,6 @@ from gpuenv.support.secrets import without_secrets
 
 Reply = Callable[[str, object], None]
 _SECONDS_BETWEEN_REPORTS = 0.1
-_DISK_ERRORS = ("No space left", "Read-only file", "Permission denied", "quota exceeded", "File too large")
 
 
 class _Reporter(rattler.InstallerReporter):
@@ -201,10 +200,8 @@ def _matches(archive: Path, package: Package) -> bool:
 
 def _failure(text: str) -> GpuenvError:
     """py-rattler raises one class for all of these; only the text differs."""
+    require_no_disk_error(text)
     what, *detail = [line.strip() for line in without_secrets(text).splitlines() if line.strip()]
-    if any(sign in text for sign in _DISK_ERRORS):
-        fix = "free some space or correct the permissions; GPUENV_CACHE_DIR moves the cache."
-        return GpuenvError("system-error", what, fix, tuple(detail))
     if "fetch" in text:
         return GpuenvError("download-failed", what, "check the network and the channel, then try again.", tuple(detail))
     return GpuenvError("bad-package", what, "run `gpuenv clean` and try again.", tuple(detail))

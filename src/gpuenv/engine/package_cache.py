@@ -10,8 +10,28 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Package
 from gpuenv.support.files import cache_folder
+from gpuenv.support.secrets import without_secrets
+
+_DISK_ERRORS = (
+    *("No space left on device", "Read-only file system", "Permission denied"),
+    *("Disk quota exceeded", "File too large"),
+)
+
+
+def require_no_disk_error(text: str) -> None:
+    """py-rattler and uv report a disk's faults as they do the network's; only the text differs."""
+    if sign := next((sign for sign in _DISK_ERRORS if f"{sign} (os error" in text), None):
+        raise _unwritable(sign, text)
+
+
+def _unwritable(reason: str, detail: str) -> GpuenvError:
+    message = f"cannot write to the cache, {cache_folder()}, or to the environment: {reason.lower()}"
+    fix = "free some space or correct the permissions; GPUENV_CACHE_DIR moves the cache."
+    lines = tuple(filter(None, map(str.strip, without_secrets(detail).splitlines())))
+    return GpuenvError("system-error", message, fix, lines[:6])
 
 
 def packages_folder(cache: Path) -> Path:
@@ -47,16 +67,22 @@ def is_intact(folder: Path) -> bool:
 @contextlib.contextmanager
 def using_cache(cache: Path, alone: bool = False) -> Iterator[None]:
     """Installs share the cache; cleaning waits to have it alone."""
+    import sqlite3
+
     from filelock import ReadWriteLock, Timeout
 
-    cache.mkdir(parents=True, exist_ok=True)
-    lock = ReadWriteLock(cache / "cache.lock")
-    # Killed downloads leave hidden folders, which can only be told from live ones when nobody else is here.
-    if leftovers := list(filter(Path.is_dir, packages_folder(cache).glob(".*"))):
-        with contextlib.suppress(Timeout), lock.write_lock(blocking=False):
-            for folder in leftovers:
-                shutil.rmtree(folder, ignore_errors=True)
-    with lock.write_lock() if alone else lock.read_lock():
+    with contextlib.ExitStack() as held:
+        try:
+            cache.mkdir(parents=True, exist_ok=True)
+            lock = ReadWriteLock(cache / "cache.lock")
+            # Killed downloads leave hidden folders, which can only be told from live ones when nobody else is here.
+            if leftovers := list(filter(Path.is_dir, packages_folder(cache).glob(".*"))):
+                with contextlib.suppress(Timeout), lock.write_lock(blocking=False):
+                    for folder in leftovers:
+                        shutil.rmtree(folder, ignore_errors=True)
+            held.enter_context(lock.write_lock() if alone else lock.read_lock())
+        except sqlite3.Error as error:  # the lock is a database
+            raise _unwritable(str(error), "") from None
         yield
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Plan
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import public_data
 from gpuenv.support.values import from_data, require_format, to_data
 
 FORMAT = 1
@@ -40,4 +40,5 @@ def read_record(prefix: Path) -> Record | None:
 
 
 def record_text(record: Record) -> str:
-    return without_secrets(json.dumps(to_data(record), indent=1)) + "\n"
+    """The user's variables and files stay whole: the environment holds them anyway, and writes them again from here."""
+    return json.dumps(public_data(to_data(record), exact=("variables", "files")), indent=1) + "\n"

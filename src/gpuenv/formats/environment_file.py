@@ -10,7 +10,7 @@ import yaml
 
 from gpuenv.model.outline import Outline
 from gpuenv.model.plan import Pin
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import holds_secret, without_secrets
 from gpuenv.support.specs import spec_name
 from gpuenv.support.wording import listed
 
@@ -29,12 +29,16 @@ def environment_file(outline: Outline) -> str:
     lines += [line for pin in pins if pin.spec not in narrowed for line in _pin(pin)]
     if profile.pip:
         lines += ["  - pip:", *(f"      - {_scalar(line.text)}" for line in profile.pip)]
-    if profile.variables:
-        lines += ["variables:", *(f"  {_scalar(k)}: {_scalar(v)}" for k, v in profile.variables.items())]
-    return without_secrets("\n".join(lines) + "\n")
+    if variables := {name: value for name, value in profile.variables.items() if not holds_secret(value)}:
+        lines += ["variables:", *(f"  {_exact(name)}: {_exact(value)}" for name, value in variables.items())]
+    return "\n".join(lines) + "\n"
 
 
 def _scalar(text: str | None) -> str:
+    return _exact(text and without_secrets(text))
+
+
+def _exact(text: str | None) -> str:
     # Quoted where it has a line break, or anything that could be taken for a selector.
     style = None if re.fullmatch(r"[ -~]*", text or "") and "#" not in (text or "") else '"'
     dumped: str = yaml.safe_dump([text], default_style=style, width=1 << 30, allow_unicode=False)
@@ -42,7 +46,7 @@ def _scalar(text: str | None) -> str:
 
 
 def _comment(text: str, indent: str = "") -> list[str]:
-    printable = "".join(character if character.isprintable() else " " for character in text)
+    printable = "".join(character if character.isprintable() else " " for character in without_secrets(text))
     start = f"{indent}# "
     return textwrap.wrap(printable, _WIDTH, initial_indent=start, subsequent_indent=start, break_on_hyphens=False)
 

@@ -48,7 +48,7 @@ def bad_lock(where: object, problem: str) -> InputError:
 
 def package_at(url: str, sha256: str | None, md5: str | None, where: object) -> Package:
     """The name, version and build become folder names, so they are taken only from a well-formed file name."""
-    place = _URL.fullmatch(url) if url.isprintable() else None
+    place = _URL.fullmatch(without_secrets(url)) if url.isprintable() else None
     if not place or not (parts := _ARCHIVE.fullmatch(unquote(place[2]))):
         raise bad_lock(where, f"{url!r} is not the URL of a conda package")
     name, version, build = parts.groups()
@@ -72,7 +72,8 @@ def require_distinct(packages: Sequence[Package], where: object) -> None:
 
 
 def channels_with_logins(urls: Sequence[str]) -> list[str]:
-    return [url.rsplit("/", 2)[0] for url in urls if without_secrets(url) != url]
+    private = (url.partition("#")[0].partition("?") for url in urls if without_secrets(url) != url)
+    return [place.rsplit("/", 2)[0] + mark + query for place, mark, query in private]
 
 
 def checked_file(file: PypiFile, where: object) -> PypiFile:

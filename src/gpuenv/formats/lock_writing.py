@@ -18,7 +18,7 @@ from gpuenv.model.machine import Gpu
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Requirement
 from gpuenv.model.pypi_file import PypiFile
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import holds_secret, public_data, without_secrets
 from gpuenv.support.values import to_data
 
 FORMAT = 1
@@ -42,13 +42,13 @@ def standing_lock_text(prefix: Path, plan: Plan) -> str:
 
 
 def lock_text(plan: Plan) -> str:
-    plan = portable(plan)
+    plan = _without_users_secrets(portable(plan))
     files = list(filter(None, map(PypiFile.parse, plan.pypi)))
     entries = [
         *(line for package in plan.packages for line in _conda_entry(package, plan.platform)),
         *(line for file in files for line in _pip_entry(file, plan.platform)),
     ]
-    package_lines = without_secrets("\n".join(entries))
+    package_lines = "\n".join(entries)
     channels = plan.channels or dict.fromkeys(package.channel for package in plan.packages)
     lines = [
         _HEADER,
@@ -65,7 +65,7 @@ def lock_text(plan: Plan) -> str:
         *(f"    {KEY_PREFIX}{key}: {_embedded(value)}" for key, value in _additions(plan).items()),
         "package:" + ("" if entries else " []"),
     ]
-    return without_secrets("\n".join(lines)) + f"\n{package_lines}\n"
+    return "\n".join(lines) + f"\n{package_lines}\n"
 
 
 def dependency_table(depends: Iterable[str]) -> dict[str, str]:
@@ -106,6 +106,22 @@ def portable(plan: Plan) -> Plan:
     )
     setup = replace(plan.setup, files=files)
     return replace(plan, profile=profile, machines=tuple(dict.fromkeys(machines)), setup=setup)
+
+
+def _without_users_secrets(plan: Plan) -> Plan:
+    """A variable is left out whole, since a part of its value would be a wrong value."""
+
+    def public(files: dict[str, str]) -> dict[str, str]:
+        return {path: without_secrets(text) if holds_secret(text) else text for path, text in files.items()}
+
+    profile, setup = plan.profile, plan.setup
+    named = {name: value for name, value in profile.variables.items() if not holds_secret(value)}
+    variables = tuple(each for each in setup.variables if not holds_secret(each.value))
+    return replace(
+        plan,
+        profile=replace(profile, variables=named, files=public(profile.files)),
+        setup=replace(setup, variables=variables, files=public(setup.files)),
+    )
 
 
 def _placeless(entry: Requirement) -> Requirement:
@@ -166,9 +182,14 @@ def _table(key: str, table: dict[str, str]) -> Iterator[str]:
     yield from (f"    {_quoted(name)}: {_quoted(value)}" for name, value in table.items())
 
 
-_quoted = json.JSONEncoder(ensure_ascii=False).encode
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def _quoted(text: str) -> str:
+    return _as_json(without_secrets(text))
 
 
 def _embedded(value: object) -> str:
     """custom_metadata holds only strings, so each value is JSON in a string."""
-    return "'" + json.dumps(to_data(value)).replace("'", "''").replace("\x7f", "\\u007f") + "'"
+    data = public_data(to_data(value), exact=("variables", "files"))
+    return "'" + json.dumps(data).replace("'", "''").replace("\x7f", "\\u007f") + "'"

@@ -101,7 +101,7 @@ def _variables(variables: Value) -> dict[str, str]:
     for key, value in variables.pairs("variables"):
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name := key.text("a variable's name")):
             raise key.error(f"{name!r} is not a variable name", "use letters, digits and underscores.")
-        found[name] = value.text(f"the value of {name}")
+        found[name] = value.exact_text(f"the value of {name}")
         if "\0" in found[name]:
             raise value.error(f"the value of {name} holds a NUL character", "remove it.")
     return found
@@ -135,5 +135,5 @@ def _files(files: Value) -> dict[str, str]:
                 f"a profile cannot write {path!r}",
                 f"give a relative path with no `..`, outside {' and '.join(_RESERVED_FOLDERS)}.",
             )
-        found[path] = value.text(f"the text of {path}")
+        found[path] = value.exact_text(f"the text of {path}")
     return found

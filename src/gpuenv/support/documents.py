@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from gpuenv.support.text import read_text
 MAX_MEGABYTES = 1
 MAX_VALUES = 50_000
 MAX_DEPTH = 20
+_NO_BREAK = "\u00a0"
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _SYNTAX_FIX = "correct the YAML there: indent with spaces, and quote a value that holds `: ` or starts with `*`."
 
@@ -44,6 +46,10 @@ class Value:
         return InputError(cause, f"{self.origin}: {message}", fix)
 
     def text(self, what: str) -> str:
+        return self.exact_text(what).replace(_NO_BREAK, " ")
+
+    def exact_text(self, what: str) -> str:
+        """For a value that gpuenv only passes on."""
         if not isinstance(self.node, yaml.ScalarNode):
             raise self.error(f"{what} must be one value, not a list or mapping", "quote it if it is text.")
         if "\ufffd" in self.node.value:
@@ -78,10 +84,11 @@ def read_document(path: Path, may_be_empty: bool = False) -> Value:
 
 def parse_document(text: str, path: Path, may_be_empty: bool = False) -> Value:
     # Text copied from a web page is indented with no-break spaces.
-    text = text.replace("\u00a0", " ")
+    typed, text = text, text.replace(_NO_BREAK, " ")
     try:
         _check_size(text, path)
-        nodes = [node for node in yaml.compose_all(text, yaml.CBaseLoader) if node.value]
+        exact = text if typed == text else _with_values_as_typed(text, typed)
+        nodes = [node for node in yaml.compose_all(exact, yaml.CBaseLoader) if node.value]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError("bad-file", f"{path}:{line}: not valid YAML: {error.problem}", _SYNTAX_FIX) from None
@@ -93,6 +100,18 @@ def parse_document(text: str, path: Path, may_be_empty: bool = False) -> Value:
         problem = "holds several YAML documents" if nodes else "is empty"
         raise InputError("bad-file", f"{path} {problem}", "give a file that describes one environment.")
     return Value(nodes[0], path, text.splitlines())
+
+
+def _with_values_as_typed(text: str, typed: str) -> str:
+    """The no-break spaces go back inside each value, though not into the indentation of its further lines."""
+    pieces, end = [], 0
+    for token in yaml.scan(text, yaml.CBaseLoader):
+        if isinstance(token, yaml.ScalarToken):
+            start, stop = token.start_mark.index, token.end_mark.index
+            layout = r"\A.*|\n\s*" if token.style in ("|", ">") else r"\n\s*"
+            pieces += [text[end:start], re.sub(layout, lambda it: it[0].replace(_NO_BREAK, " "), typed[start:stop])]
+            end = stop
+    return "".join([*pieces, text[end:]])
 
 
 def _check_size(text: str, path: Path) -> None:

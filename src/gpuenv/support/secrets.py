@@ -3,12 +3,61 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
 
-_LOGIN = re.compile(r"(?<=://)(?!git@)[^/\s\"'\\]+@")
-# A forum's /t/topic/12 is no token: there, only numbers follow.
-_TOKEN = re.compile(r"(https?://[^/\s\"'\\]+(?:/[^/\s\"'\\]+){0,3}?)/t/(?![\w-]+(?:/\d+)+/?(?![\w./-]))[^/\s\"'\\]+")
+# Only where a URL lies in a text. A password that was typed with a space or a slash in it is taken in too.
+_URL = re.compile(r"(?<![\w+.-])[A-Za-z][\w+.-]*://(?:[^\s/:@\[]*:(?!\d+(?![^\s/\"',;)\]]))(?! )[^\n@]{1,200}@)?\S*")
+_PUNCTUATION = "\"'`,.;:)]}>"
+_SECRET_PARAMETER = re.compile(r"(?i)(token|secret|password|passwd|signature|credential|key|auth|^sig)$")
+# conda's /t/TOKEN. A forum's /t/topic/12 is none: there, only numbers follow.
+_TOKEN = re.compile(r"^((?:/[^/]+){0,3}?)/t/(?![\w-]+(?:/\d+)+/?$)([^/]+)")
+_SHORTEST_TOKEN = 8
 
 
 def without_secrets(text: str) -> str:
-    """Drop `user:password@` and conda's `/t/TOKEN` from every URL in the text."""
-    return _TOKEN.sub(r"\1", _LOGIN.sub("", text))
+    """For a channel, a package's URL, or a message that may quote them."""
+    return _URL.sub(lambda found: _public(found[0], any_token=True), text) if "://" in text else text
+
+
+def holds_secret(text: str) -> bool:
+    """For the user's own text, in which a URL need not be a channel's, and a word after /t/ need not be a token."""
+    return any(_public(url, any_token=False) != url for url in _URL.findall(text))
+
+
+def public_data(data: Any, exact: Collection[str] = ()) -> Any:
+    """Plain data, each text without its secrets. What lies under a key in `exact` stays as it is."""
+    if isinstance(data, dict):
+        return {key: value if key in exact else public_data(value, exact) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [public_data(each, exact) for each in data]
+    return without_secrets(data) if isinstance(data, str) else data
+
+
+def _public(found: str, any_token: bool) -> str:
+    url = found.rstrip(_PUNCTUATION)
+    scheme, _, rest = url.partition("://")
+    try:
+        parts = _split(scheme, rest)
+    except ValueError:  # brackets where the host belongs
+        return f"{scheme}://{found.partition('://')[2].rpartition('@')[2]}"
+    is_web = scheme.lower().endswith(("http", "https"))
+    # Elsewhere a name alone is no login: git@ in ssh, or a container's name in abfss.
+    has_login = parts.password is not None or (is_web and parts.username not in (None, "git"))
+    token = _TOKEN.match(parts.path) if is_web else None
+    has_token = token and (any_token or (len(token[2]) >= _SHORTEST_TOKEN and not token[2].isalpha()))
+    public = parts._replace(
+        netloc=parts.netloc.rpartition("@")[2] if has_login else parts.netloc,
+        path=_TOKEN.sub(r"\1", parts.path) if has_token else parts.path,
+        query="&".join(each for each in parts.query.split("&") if not _SECRET_PARAMETER.search(each.split("=")[0])),
+    )
+    return found if public == parts else scheme + public.geturl()[len(scheme) :] + found[len(url) :]
+
+
+def _split(scheme: str, rest: str) -> SplitResult:
+    """A password with `/`, `?`, `#` or a bracket in it should have been escaped, but must be hidden all the same."""
+    login, at, place = rest.partition("@")
+    if at and re.match(r"[^/:\[]*:(?!\d+(/|$))", login):
+        rest = f"user:password@{place}"
+    return urlsplit(f"{scheme}://{rest}")

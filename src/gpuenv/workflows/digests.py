@@ -59,7 +59,6 @@ def _deciding_parts(profile: Profile) -> list[object]:
     """Not the file's name, layout or comments."""
     entries = [[(entry.text, entry.selector) for entry in listed] for listed in (profile.dependencies, profile.pip)]
     rest = _plain(replace(profile, name=None, summary="", dependencies=(), pip=(), folder=None, project=None))
-    rest.pop("file", None)
     if project := profile.project:
         rest["project"] = [project.packages, [entry.text for entry in (*project.constraints, *project.overrides)]]
     return [entries, rest]
@@ -88,7 +87,8 @@ def _plain(value: Any) -> Any:
         return value
     first, later = fields(value)[:count], fields(value)[count:]
     counted = (*first, *(each for each in later if getattr(value, each.name) != _default(each)))
-    return {each.name: _plain(getattr(value, each.name)) for each in counted}
+    written = to_data(value)  # which lacks the fields that a value's file left out
+    return {each.name: _plain(getattr(value, each.name)) for each in counted if each.name in written}
 
 
 def _default(field: Field[Any]) -> object:

@@ -12,6 +12,7 @@ from gpuenv.engine.engine import Engine
 from gpuenv.engine.package_cache import packages_folder
 from gpuenv.engine.pypi_files import pinned
 from gpuenv.environment.conda_meta import installed_packages, requested_specs
+from gpuenv.environment.customised import with_users_activation
 from gpuenv.environment.distributions import install_lines
 from gpuenv.environment.journal import Journal
 from gpuenv.formats.explicit import explicit_text
@@ -79,8 +80,8 @@ def settled(request: Request, environment: Environment | None, engine: Engine) -
     lines = pinned(engine, [line for line in plan.pypi if line not in options], options, plan)
     wheels = [replace(w, requirement=pinned(engine, [w.requirement], (), plan)[0]) for w in plan.setup.wheel_files]
     plan = replace(plan, pypi=tuple(lines), setup=replace(plan.setup, wheel_files=tuple(wheels)))
-    texts = {**plan.profile.variables, **portable(plan).setup.files}
-    return replace(plan, warnings=(*plan.warnings, *_lost_scripts(plan), *lost_logins(texts)))
+    logins = lost_logins(plan.profile.variables, portable(plan).setup.files)
+    return replace(plan, warnings=(*plan.warnings, *_lost_scripts(plan), *logins))
 
 
 def _with_whole_records(plan: Plan, engine: Engine) -> Plan:
@@ -127,7 +128,7 @@ def standing_plan(environment: Environment) -> Plan:
             specs=tuple(dict.fromkeys((*specs, *unrecorded))),
             warnings=(),
         )
-    return replace(plan, pypi=installed_lines(Environment(prefix, plan)))
+    return with_users_activation(replace(plan, pypi=installed_lines(Environment(prefix, plan))), prefix)
 
 
 def _published(package: Package, prefix: Path) -> Package:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from gpuenv.model.outline import Outline
 from gpuenv.model.profile import Profile
 from gpuenv.planning.outline import make_outline
 from gpuenv.profiles.loading import load_profile
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import holds_secret
 from gpuenv.support.wording import listed
 from gpuenv.workflows.plan import require_known_checks
 
@@ -57,15 +57,16 @@ def environment_text(
     engine: Engine | None = None,
 ) -> Exported:
     outline = outline_of(source, target, channels, allow_jit, engine)
-    return Exported((*outline.warnings, *lost_logins(outline.profile.variables)), text=environment_file(outline))
+    return Exported((*outline.warnings, *lost_logins(outline.profile.variables, {})), text=environment_file(outline))
 
 
-def lost_logins(texts: Mapping[str, str]) -> tuple[Finding, ...]:
-    """By name, the user's own variables and files, which an export changes where they seem to hold a secret."""
-    if not (names := [name for name, text in texts.items() if without_secrets(text) != text]):
-        return ()
-    message = f"what looks like a login or a token in a URL is left out of {listed(names)}"
-    return (Finding("left-out", message, "put it back where the environment is installed."),)
+def lost_logins(variables: Mapping[str, str], files: Mapping[str, str]) -> Iterator[Finding]:
+    """The user's own variables and files, by name, which an export does not carry whole if they hold a secret."""
+    fix = "put it back where the environment is installed."
+    for name in (name for name, value in variables.items() if holds_secret(value)):
+        yield Finding("left-out", f"the variable {name} is left out: a URL in it holds a login or a token", fix)
+    if paths := [path for path, text in files.items() if holds_secret(text)]:
+        yield Finding("left-out", f"what looks like a login or a token in a URL is left out of {listed(paths)}", fix)
 
 
 def recipe_files(outline: Outline) -> dict[str, str]:

@@ -3,12 +3,13 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from gpuenv.cli.options import add_output
-from gpuenv.cli.output import say, say_json, warn
+from gpuenv.cli.output import say, say_document, say_json, warn
 from gpuenv.cli.progress import showing_progress
 from gpuenv.cli.subjects import add_subject, subject_of
 from gpuenv.formats.lock_writing import FILE_NAME
 from gpuenv.support.files import typed_path
 from gpuenv.workflows.export import FORMATS, export
+from gpuenv.workflows.inputs import require_no_input
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,14 +28,21 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     named = args.output or (FILE_NAME if args.format == "lock" else "-")
     output = None if named in ("-", "/dev/stdout") else typed_path(named)
+    subject = subject_of(args)
+    if output and args.force:
+        require_no_input(output, *subject)
     with showing_progress(args) as progress:
-        exported = export(*subject_of(args), args.format, output, args.force, progress)
+        exported = export(*subject, args.format, output, args.force, progress)
     path = exported.folder or output
     if args.json:
         warnings = [warning.to_json() for warning in exported.warnings]
         text = None if path else exported.text
-        say_json({"format": args.format, "path": path and str(path.absolute()), "text": text, "warnings": warnings})
+        place = path and str(path.absolute())
+        say_json({"format": args.format, "path": place, "text": text, "warnings": warnings}, documents=["text"])
+        return 0
+    warn(exported.warnings)
+    if path:
+        say(f"Wrote {path}")
     else:
-        warn(exported.warnings)
-        say(f"Wrote {path}" if path else exported.text.removesuffix("\n"))
+        say_document(exported.text)
     return 0
