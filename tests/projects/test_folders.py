@@ -49,6 +49,15 @@ def shell(*commands, heading="Installation"):
             ["a"],
         ),
         ({"env/list.txt": "l", "README.md": shell("pip install -r env/list.txt")}, ["l"]),
+        ({"env-cpu.yml": "dependencies: [{pip: [c]}]", "env-cuda118.yml": ENVIRONMENT}, ["rich"]),
+        (
+            {
+                "envs/environment.yml": "dependencies: [{pip: [-e ..]}]",
+                "setup.py": PACKAGE,
+                "README.md": shell("conda env create -f envs/environment.yml"),
+            },
+            ["a>=1", "b"],
+        ),
         ({"code/requirements.txt": "c", "docs/requirements.txt": "d"}, ["c"]),
     ],
 )
@@ -58,10 +67,12 @@ def test_files_that_are_chosen(tmp_path, files, lines):
 
 def test_files_that_are_read_and_left_are_both_known(tmp_path):
     files = {"requirements.txt": "-r requirements/base.txt", "requirements/base.txt": "-c limits.txt\na"}
-    profile = read(tmp_path / "My Project", {**files, "requirements/limits.txt": "a<2", "requirements/docs.txt": "d"})
+    profile = read(
+        tmp_path / "My Project - Copy #2", {**files, "requirements/limits.txt": "a<2", "requirements/docs.txt": "d"}
+    )
     assert used(profile) == ["requirements.txt", "requirements/base.txt", "requirements/limits.txt"]
     assert [path.name for path in profile.project.left] == ["docs.txt"]
-    assert profile.name == "My-Project"
+    assert profile.name == "My-Project-Copy-2"
     assert pip(read(profile.folder, {}, extras=["docs"]))[-1] == "d"
 
 

@@ -183,10 +183,10 @@ PIXI = """
     pytorch-cpu = "*"
     [feature.cuda.dependencies]
     pytorch-gpu = "*"
-    [feature.test.dependencies]
+    [feature."test3.1".dependencies]
     pytest = "*"
     [environments]
-    checks = ["test"]
+    checks = ["test3.1"]
 """
 
 

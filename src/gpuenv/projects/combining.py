@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.planning.pip_needs import parse_need
-from gpuenv.profiles.pip_syntax import flattened
+from gpuenv.profiles.pip_syntax import flattened, local_path, option_of
 from gpuenv.projects.declared import Declared, Needs
 from gpuenv.projects.folder import Files
 from gpuenv.projects.hardware import Hardware
@@ -28,7 +30,8 @@ def combined(package: Declared, files: Files, lock: Lock | None, environment: Pr
         declared.needs.pip += package.needs.pip
         declared.groups = {**package.groups, **declared.groups}
         declared.complete_from(package)
-    lists = {files.environment: Needs([*environment.pip], [*environment.dependencies])} if files.environment else {}
+    pip = [_starting_at(files.folder, line, environment.folder or files.folder) for line in environment.pip]
+    lists = {files.environment: Needs(pip, [*environment.dependencies])} if files.environment else {}
     lists |= {path: read_requirements(path) for path in files.requirements}
     for listing in reversed(lists.values()):
         declared.needs = _overlaid(listing, declared.needs, files.folder)
@@ -36,6 +39,16 @@ def combined(package: Declared, files: Files, lock: Lock | None, environment: Pr
     for name, path in files.optional.items():
         declared.extras.setdefault(name, read_requirements(path))
     return declared
+
+
+def _starting_at(folder: Path, line: Requirement, own: Path) -> Requirement:
+    """The paths of an environment file start at its own folder."""
+    option, value = option_of(line.text)
+    name = value if option == "-f" else local_path(line.text)
+    if own == folder or not name or not os.path.exists(own / name):
+        return line
+    moved = Path(os.path.relpath(own / name, folder)).as_posix()
+    return replace(line, text=line.text.replace(name, moved if moved.startswith(".") else f"./{moved}", 1))
 
 
 def _overlaid(first: Needs, second: Needs, folder: Path) -> Needs:

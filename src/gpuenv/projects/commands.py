@@ -12,6 +12,7 @@ from pathlib import Path
 from gpuenv.support.text import read_text
 
 MAX_MEGABYTES = 2
+_LONGEST_LINE = 2000
 _DOCUMENTS = (
     r"readme(\.(md|rst|txt))?",
     r"(install|installation|setup)\.(md|rst|txt)",
@@ -70,9 +71,9 @@ def commands_of(path: Path, root: Path) -> Iterator[Command]:
 def _joined_lines(path: Path) -> Iterator[tuple[int, str]]:
     pending, first = "", 1
     for number, line in enumerate(read_text(path, MAX_MEGABYTES).replace("\u00a0", " ").splitlines(), start=1):
-        pending += line.strip().removesuffix("\\") + " "
+        pending = pending[: _LONGEST_LINE + 1] + line.strip().removesuffix("\\") + " "
         if not line.rstrip().endswith("\\"):
-            yield first, pending.strip()
+            yield first, pending.strip() if len(pending) <= _LONGEST_LINE else ""
             pending, first = "", number + 1
 
 

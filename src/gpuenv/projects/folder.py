@@ -9,7 +9,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from gpuenv.projects.hardware import names
+from gpuenv.projects.hardware import Hardware, names
 from gpuenv.projects.hints import SIDE_WORK, is_framework
 from gpuenv.projects.locks import is_lock
 from gpuenv.projects.packages import PACKAGE_FILES
@@ -21,7 +21,7 @@ _LOCKS = ("uv.lock", "poetry.lock", "pylock.toml")
 _ENVIRONMENT = re.compile(r"([\w.-]*[-_.])?(environment|env|conda)([-_.][\w.-]*)?\.ya?ml")
 _REQUIREMENTS = re.compile(r"(?:(.*?)[-_.])?(?:requirements?|reqs)(?:[-_.]?(.+))?\.(?:txt|in)")
 _CORE = ("", "base", "main", "core", "common", "runtime", "prod", "default", "pip", "linux")
-_YAML_KEY = re.compile(r"^(name|dependencies|channels|extends|python|format) *:", re.MULTILINE)
+_YAML_KEY = re.compile(r"""^[{ "']*(name|dependencies|channels|extends|python|format)["']? *:""", re.MULTILINE)
 _NOT_THE_PROJECT = rf"{SIDE_WORK}|examples?|third.?party|external|submodules|vendor|benchmarks?"
 
 
@@ -63,13 +63,13 @@ def _lists_dependencies(name: str) -> bool:
     return is_known or bool(_REQUIREMENTS.fullmatch(name) or _ENVIRONMENT.fullmatch(name))
 
 
-def choose_files(folder: Path, cited: Sequence[Path]) -> Files:
+def choose_files(folder: Path, cited: Sequence[Path], hardware: Hardware) -> Files:
     """`cited` are the files that the project's instructions install. They come before the usual order."""
     found = listing_files(folder)
     files = Files(folder, optional=_by_purpose(found))
     cited = [path for path in dict.fromkeys(cited) if not names(SIDE_WORK, _purpose(path) or "")]
     cited_lists = [path for path in cited if path.suffix not in (".yml", ".yaml")]
-    environments = _environments([path for path in cited if path not in cited_lists] or found, folder)
+    environments = _environments([path for path in cited if path not in cited_lists] or found, folder, hardware)
     files.pixi = pixi_manifest(folder)
     if not files.pixi and not any(path in cited for path in environments):
         files.lock = next((folder / name for name in _LOCKS if folder / name in found), None)
@@ -109,13 +109,14 @@ def _usual(by_purpose: dict[str, Path]) -> list[Path]:
     return core or (others if len(others) == 1 else [])
 
 
-def _environments(paths: Sequence[Path], folder: Path) -> list[Path]:
-    """The plainest name first. Read the Docs builds the manual in an environment of its own."""
+def _environments(paths: Sequence[Path], folder: Path, hardware: Hardware) -> list[Path]:
+    """At most one: the best for the target, or the plainest. Read the Docs builds the manual in its own."""
     for_docs = " ".join(read_text(path, 1) for path in folder.glob("*readthedocs.y*ml") if path.is_file())
     own = [path for path in paths if path.suffix in (".yml", ".yaml") and f": {path.name}" not in for_docs]
     own = [path for path in own if re.search(r"(?m)^dependencies *:", read_text(path, 2))]
-    usable = (path for path in own if not names(rf"{SIDE_WORK}|cpu|mac|macos|osx|rocm", path.stem) or len(own) == 1)
-    return sorted(usable, key=lambda path: (path.stem != "environment", len(path.stem)))
+    usable = [path for path in own if not names(SIDE_WORK, path.stem)] or own
+    usable.sort(key=lambda path: (path.stem != "environment", len(path.stem)))
+    return [hardware.best({path: [path.stem] for path in usable})] if len(usable) > 1 else usable
 
 
 def pixi_manifest(folder: Path) -> Path | None:

@@ -15,6 +15,7 @@ from gpuenv.planning.projects import project_of
 from gpuenv.projects.declared import Declared, Needs
 from gpuenv.projects.hardware import Hardware, names
 from gpuenv.projects.hints import SIDE_WORK, Step, is_framework
+from gpuenv.projects.lines import path_line
 from gpuenv.projects.selecting import is_hardware_name
 from gpuenv.support.specs import spec_name
 from gpuenv.support.wording import listed
@@ -49,7 +50,7 @@ def hinted_packages(declared: Declared, folder: Path, steps: Sequence[Step]) -> 
     for step in steps:
         for path in (path for path in step.folders if path != folder):
             declared.notes.append(hint_note(step.command.origin, f"the package in {path.relative_to(folder)}"))
-            yield Requirement(f"-e {path}", step.command.origin)
+            yield Requirement(path_line(path.relative_to(folder).as_posix()), step.command.origin)
 
 
 def add_hinted(needs: Needs, steps: Sequence[Step], own_names: Sequence[str], hardware: Hardware) -> Iterator[Finding]:

@@ -25,6 +25,7 @@ from gpuenv.projects.locks import locked, read_lock
 from gpuenv.projects.packages import LocalLines, compiles_cuda, computed_dependencies, read_package
 from gpuenv.projects.python_choice import python_spec
 from gpuenv.projects.selecting import left_to_choose, needs_of, selected
+from gpuenv.projects.walking import files_under
 from gpuenv.support.files import typed_path
 from gpuenv.support.wording import listed
 
@@ -74,7 +75,7 @@ def _in_folder(folder: Path, hardware: Hardware) -> tuple[Files, Declared, list[
     if (folder / "conda-meta").is_dir():
         raise InputError("no-project", f"{folder} is an environment, not a project", "name it with -p.")
     steps, package = read_steps(folder), read_package(folder, hardware)
-    files = choose_files(folder, [path for step in steps for path in step.files])
+    files = choose_files(folder, [path for step in steps for path in step.files], hardware)
     lists = (files.pixi, files.environment, files.lock, files.requirements, files.optional)
     has_own = package.is_described or any(lists) or any(step.folders for step in steps)
     inner = [] if has_own else inner_projects(folder)
@@ -82,6 +83,9 @@ def _in_folder(folder: Path, hardware: Hardware) -> tuple[Files, Declared, list[
         shown = [os.path.relpath(path) for path in inner]
         message = f"{folder} holds {len(inner)} projects: {listed(shown)}"
         raise InputError("several-projects", message, f"name one, as in `gpuenv create {shlex.quote(shown[0])}`.")
+    if inner and not any(files_under(inner[0], ".py")) and not (inner[0] / "pyproject.toml").exists():
+        below = choose_files(inner[0], (), hardware)  # a folder of lists, for the code around it
+        return replace(below, folder=folder), package, steps
     return _in_folder(inner[0], hardware) if inner else (files, package, steps)
 
 
@@ -139,9 +143,7 @@ class _Reading:
         for error in missing_paths(Profile(pip=tuple(needs.pip), folder=self.folder)):
             raise error
         if not (needs.pip or needs.conda or self.local.packages):
-            others = listed(sorted(self.declared.extras), "or")
-            fix = f"choose a list with --extra: {others}." if others else "name a file that lists them."
-            raise InputError("no-project", f"{self.asked.source} holds no list of dependencies that gpuenv reads", fix)
+            raise _nothing_listed(self.asked.source, sorted(self.declared.extras))
 
     def _project(self, needs: Needs) -> Project:
         declared, local, source = self.declared, self.local, self.asked.source
@@ -162,6 +164,14 @@ class _Reading:
         )
 
 
+def _nothing_listed(source: Path, extras: Sequence[str]) -> InputError:
+    if extras:
+        fix = f"choose with --extra: {listed(extras, 'or')}."
+        return InputError("no-project", f"{source} holds no main list of dependencies", fix)
+    fix = "name a requirements file, pyproject.toml, setup.py, pixi.toml or environment.yml that lists them."
+    return InputError("no-project", f"{source} holds no list of dependencies that gpuenv reads", fix)
+
+
 def _environment_name(text: str) -> str | None:
-    name = re.sub(r"[^\w.+-]+", "-", text).strip("-.")
+    name = re.sub(r"[^\w.+]+", "-", text).strip("-.")
     return f"{name}-project" if name in ("base", "root") else name or None

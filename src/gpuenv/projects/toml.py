@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,6 +41,10 @@ class Toml:
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$", f"`{keys}").replace("`.", "`")
             raise self.error(problem if " at " in problem or not keys else f"{problem} - at `{keys}`") from None
+
+    def tables(self, keys: str) -> list[tuple[str, Toml]]:
+        """Those under dotted keys, by names that may hold dots themselves."""
+        return [(name, replace(self, data=data)) for name, data in self.at(keys, dict[str, dict[str, Any]]).items()]
 
     def error(self, problem: str) -> InputError:
         return InputError("bad-file", f"{self.path}: {problem}", "correct it there.")

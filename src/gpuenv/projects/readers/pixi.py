@@ -68,8 +68,8 @@ def read_pixi(path: Path, hardware: Hardware) -> Declared:
     variables = toml.at(f"{top}.activation.env", dict[str, str])
     # pixi's shell expands `$`, and a profile's values stay text.
     declared.variables = {name: text for name, text in variables.items() if name.isidentifier() and "$" not in text}
-    for name in toml.at(f"{top}.feature", dict[str, Any]):
-        declared.extras[canonicalize_name(name)] = _feature(toml, f"{top}.feature.{name}", hardware.platform)
+    for name, table in toml.tables(f"{top}.feature"):
+        declared.extras[canonicalize_name(name)] = _feature(table, "", hardware.platform)
     for name, given in toml.at(f"{top}.environments", dict[str, list[str] | _Environment]).items():
         needs = declared.needs if name == "default" else declared.groups.setdefault(canonicalize_name(name), Needs())
         for feature in given if isinstance(given, list) else given.features:

@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 from poetry.core.constraints.version import parse_constraint
 from poetry.core.factory import Factory
 
+from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Requirement
 from gpuenv.planning.pip_needs import parse_need
 from gpuenv.projects.declared import Declared, Needs
@@ -43,9 +44,9 @@ def apply_poetry_tables(declared: Declared, toml: Toml) -> None:
     if isinstance(python := main.pop("python", None), str) and not declared.python:
         declared.python = Requirement(pip_bounds(toml, "python", python), toml.origin("python"))
     _add_main(declared, toml, main, poetry)
-    tables = {name: f"group.{name}.dependencies" for name in toml.at("tool.poetry.group", dict[str, Any])}
-    for name, table in [*tables.items(), ("dev", "dev-dependencies")]:
-        for package, given in toml.at(f"tool.poetry.{table}", _Dependencies).items():
+    groups = [(name, group.at("dependencies", _Dependencies)) for name, group in toml.tables("tool.poetry.group")]
+    for name, table in [*groups, ("dev", toml.at("tool.poetry.dev-dependencies", _Dependencies))]:
+        for package, given in table.items():
             declared.groups.setdefault(canonicalize_name(name), Needs()).pip += _lines(toml, package, given, poetry)
     for source in poetry.source:
         if source.priority != "explicit":
@@ -82,8 +83,10 @@ def _lines(toml: Toml, name: str, given: Any, poetry: _Poetry) -> Iterator[Requi
     for variant in _variants(given):
         try:
             yield Requirement(_line(toml, name, variant), origin)
-        except (ValueError, TypeError, AttributeError) as error:
-            raise toml.error(f"the dependency {name}: {error}") from None
+        except InputError:
+            raise
+        except Exception as error:  # its marker parser has exceptions of its own
+            raise toml.error(f"the dependency {name}: {str(error).strip().splitlines()[0]}") from None
         for source in poetry.source:
             yield from index_lines(source.url, origin) if source.name == variant.get("source") else ()
 

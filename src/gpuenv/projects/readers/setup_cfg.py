@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import re
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -17,6 +18,8 @@ MAX_MEGABYTES = 1
 
 def read_setup_cfg(path: Path) -> Declared:
     text = read_text(path, MAX_MEGABYTES).replace("\u00a0", " ")
+    if not re.search(r"(?im)^\s*\[\s*(metadata|options)", text):
+        return Declared([])  # it holds other tools' settings
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         parser.read_string("\n".join(text.splitlines()), str(path))

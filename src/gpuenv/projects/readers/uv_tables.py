@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -136,7 +138,7 @@ class _Sources:
     def _member(self, name: str) -> str:
         for file in _workspace_files(self.toml.path.parent):
             if canonicalize_name(read_toml(file).at("project", _Named).name) == name:
-                return str(file.parent)
+                return Path(os.path.relpath(file.parent, self.toml.path.parent)).as_posix()
         raise self.toml.error(f"{name} is to come from the workspace, which has no such member")
 
 
@@ -146,4 +148,4 @@ def _workspace_files(start: Path) -> Iterator[Path]:
             members = read_toml(root).at("tool.uv.workspace", _Workspace).members
             yield root
             for pattern in members:
-                yield from sorted(folder.glob(f"{pattern.strip('/')}/pyproject.toml"))
+                yield from map(Path, sorted(glob.glob(f"{glob.escape(str(folder))}/{pattern}/pyproject.toml")))
