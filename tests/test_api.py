@@ -10,9 +10,9 @@ def test_plan_create_and_check_from_python(site):
     assert gpuenv.check(environment).verdict != "proved"
 
 
-def test_errors_carry_a_finding_and_an_exit_code():
+def test_errors_carry_a_finding_and_an_exit_code(site):
     with pytest.raises(gpuenv.InputError) as raised:
-        gpuenv.plan("tf-gpy")
+        gpuenv.plan("tf-gpy", channels=[site.channel.url], override_channels=True)
     assert (raised.value.exit_code, raised.value.finding.cause) == (2, "unknown-profile")
     assert "tf-gpu" in raised.value.finding.fix
 
