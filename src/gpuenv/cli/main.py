@@ -16,6 +16,7 @@ COMMANDS = {
     "create": "create an environment for a machine's GPUs, and prove it",
     "plan": "show what create would install, and why",
     "check": "prove an environment by computing in it",
+    "fix": "repair an environment, whoever made it",
     "run": "run a command in an environment",
     "shell": "open a shell in an environment",
     "install": "add packages to an environment, keeping its GPU pins",

@@ -81,7 +81,7 @@ def _through_staging(journal: Journal, plan: Plan, install: Callable[[Path, Path
 def _stage_and_move(journal: Journal, plan: Plan, install: Callable[[Path, Path], Outcome]) -> tuple[Outcome, bool]:
     inventory, staging = read_inventory(journal.prefix), journal.scratch()
     found = inventory.site_packages.relative_to(journal.prefix).as_posix() if inventory.site_packages else ""
-    stubs = _Stubs(inventory, staging, plan.site_packages or found)
+    stubs = Stubs(inventory, staging, plan.site_packages or found)
     stubs.write()
     outcome = install(staging, staging / stubs.site_packages)
     leaving = stubs.clear()
@@ -92,7 +92,7 @@ def _stage_and_move(journal: Journal, plan: Plan, install: Callable[[Path, Path]
 
 
 @dataclass(frozen=True)
-class _Stubs:
+class Stubs:
     """The installed distributions' metadata alone, in a staging folder.
 
     uv takes them for installed. It writes only what is missing, and uninstalls the stubs of what it replaces.

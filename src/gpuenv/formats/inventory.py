@@ -234,7 +234,10 @@ def _site_packages(prefix: Path, conda: tuple[CondaInstall, ...]) -> Path | None
     for python in (each.package for each in conda if each.name == "python"):
         usual = f"lib/python{Version(python.version).major_minor}/site-packages"
         patterns = [python.python_site_packages_path or usual, "Lib/site-packages"]
-    return next((path for each in patterns for path in sorted(prefix.glob(each)) if not path.parent.is_symlink()), None)
+    found = (path for each in patterns for path in sorted(prefix.glob(each)) if not path.parent.is_symlink())
+    # A venv's goes with the last package in it.
+    in_venv = prefix / f"lib/python{version}/site-packages" if (version := _venv_python(prefix)) else None
+    return next(found, in_venv)
 
 
 def _venv_python(prefix: Path) -> Version | None:

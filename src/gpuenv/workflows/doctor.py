@@ -14,6 +14,7 @@ from gpuenv.diagnosis.visibility import hidden_gpus, shadowing
 from gpuenv.machine.detect import machine_of
 from gpuenv.machine.survey import Surveyed, survey
 from gpuenv.machine.target import is_this_machine, resolve_target
+from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, InputError, RefusalError
 from gpuenv.model.machine import Machine, Target
 from gpuenv.model.version import Version
@@ -54,17 +55,27 @@ def doctor(
     compilers: Sequence[str] = (),
     via: str | None = None,
     timeout: float | None = None,
+    environment: Environment | None = None,
 ) -> Checkup:
     """Naming a compiler, and no machine, asks about that compiler alone."""
     on_macos = (target.platform or "").startswith("osx")
     asked = tuple(_asked_compiler(typed, cuda, on_macos) for typed in compilers)
     findings = [finding for compiler in asked if cuda for finding in judge(cuda, compiler)]
-    if asked and via is None and target == Target():
+    if asked and via is None and target == Target() and environment is None:
         return Checkup((), tuple(findings), asked)
     examined, silent = _examine(target, via, timeout)
     for one in examined:
         label = one.machine.label if via or len(examined) > 1 else None
         findings += _labelled(label, _findings(one, cuda, own_compilers=not asked))
+    if environment and examined:
+        from gpuenv.workflows.examine import environment_findings
+
+        found = environment_findings(
+            environment, [one.machine for one in examined], not via and is_this_machine(target)
+        )
+        # What is said of this environment's libraries takes the place of what is said of any.
+        shadowed = {finding.cause for finding in found} & {"library-shadowed"}
+        findings = [*(finding for finding in findings if finding.cause not in shadowed), *found]
     ordered = sorted(dict.fromkeys([*silent, *findings]), key=lambda finding: isinstance(finding, Note))
     return Checkup(tuple(examined), tuple(ordered), asked)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from gpuenv.cli.environments import add_any_environment, any_environment_of, named_environment
 from gpuenv.cli.options import add_output, add_target, target_of
 
 
@@ -15,6 +16,7 @@ def _seconds(typed: str) -> float:
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_any_environment(parser, "also find the faults of this environment, a name or a path")
     parser.add_argument("--devices", action="store_true", help="list each GPU's properties, like deviceQuery")
     parser.add_argument("--cuda", metavar="VERSION", help="judge the machine and compiler against this toolkit")
     parser.add_argument(
@@ -44,7 +46,9 @@ def run(args: Namespace) -> int:
     if args.save:
         require_free(args.save, args.force)
     cuda = None if args.cuda is None else parse_cuda(args.cuda)
-    checkup = doctor(target_of(args), cuda=cuda, compilers=args.compiler, via=args.via, timeout=args.timeout)
+    environment = any_environment_of(args) if named_environment(args) or args.python is not None else None
+    options = {"cuda": cuda, "compilers": args.compiler, "via": args.via, "timeout": args.timeout}
+    checkup = doctor(target_of(args), environment=environment, **options)
     machines = [examined.machine for examined in checkup.machines]
     if args.save and machines:
         save_machines(args.save, machines)

@@ -1,0 +1,167 @@
+"""Files that are missing, or are not as their installer wrote them."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpuenv.audit.findings import some
+from gpuenv.audit.images import ELF_MAGIC
+from gpuenv.audit.scan import LIBRARY, read_file
+from gpuenv.diagnosis.note import Note
+from gpuenv.formats.inventory import CondaInstall, Installed, InstalledFile
+from gpuenv.repair.fault import Certainty, Fault, Remedy
+from gpuenv.repair.subject import Subject, few
+from gpuenv.support.files import cache_folder, hash_of, stays_inside
+from gpuenv.support.wording import listed
+
+# No program needs these, and images are made smaller by deleting them.
+SPARE = re.compile(
+    r"\.(pyc|pyo|pyi|a|la|map|md|rst|html)$|-info/(?!METADATA$)|^bin/\.|^compiler_compat/|^(share/)?(man|docs?|info)/"
+    r"|(^|/)(__pycache__|tests?|test-files|examples?|licenses?|terminfo|locale|LICEN[SC]E[^/]*)(/|$)"
+)
+# These are there to be edited, by users or by other packages' scripts.
+_SETTINGS = re.compile(
+    r"(^|/)(etc|ssl)/|\.(cfg|conf|cnf|ini|toml|ya?ml|json|pem|pth|cache)$|rc$|/(site|sitecustomize)\.py$|-info/"
+)
+_LOADED = re.compile(r"\.(py|bc|cubin|fatbin|ptx)$|(^|/)bin/")
+
+
+@dataclass(frozen=True)
+class Damage:
+    file: InstalledFile
+    is_missing: bool
+    # Whether it is text that someone may have changed on purpose.
+    is_edit: bool = False
+
+    @property
+    def stops_programs(self) -> bool:
+        return not self.is_edit and bool(LIBRARY.search(self.file.path) or _LOADED.search(self.file.path))
+
+    def __str__(self) -> str:
+        return (
+            f"{self.file.path} {'is missing' if self.is_missing else 'was edited' if self.is_edit else 'has changed'}"
+        )
+
+
+def damage_of(subject: Subject, package: Installed, thorough: bool = True, alone: bool = False) -> list[Damage]:
+    """Unless `thorough`, only a file of another size, or written after the record, is read.
+
+    Where several packages list a file, any one's version will do, unless the package is to be whole `alone`.
+    """
+    recorded_at = package.record.stat().st_mtime_ns if package.files else 0
+    root, missing, suspect = str(subject.prefix), [], []
+    for file in package.files:
+        try:
+            status = os.stat(f"{root}/{file.path}", follow_symlinks=file.sha256 is not None)
+        except (FileNotFoundError, NotADirectoryError):
+            missing.append(file)
+        except OSError:
+            continue  # a folder that this user may not read tells nothing
+        else:
+            if file.sha256 and (
+                thorough or file.size not in (None, status.st_size) or status.st_mtime_ns >= recorded_at
+            ):
+                suspect.append(file)
+    suspect = [file for file in suspect if _matters(file) and not _SETTINGS.search(file.path)]
+    with ThreadPoolExecutor(4) as pool:
+        changed = list(pool.map(lambda file: _change(subject, file, alone), suspect))
+    return [*(Damage(file, True) for file in missing if _matters(file)), *filter(None, changed)]
+
+
+def _matters(file: InstalledFile) -> bool:
+    return not SPARE.search(file.path) and stays_inside(file.path)
+
+
+def _change(subject: Subject, file: InstalledFile, alone: bool) -> Damage | None:
+    path = subject.prefix / file.path
+    try:
+        if not path.is_file():
+            return Damage(file, True)
+        if hash_of(path) in {file.sha256, *(() if alone else _recorded_by_others(subject, file))}:
+            return None
+        with path.open("rb") as opened:
+            head = opened.read(4096)
+        is_text = bool(head) and b"\0" not in head and not head.startswith(ELF_MAGIC) and not LIBRARY.search(file.path)
+        return None if _was_relocated(subject.prefix, file, head) else Damage(file, False, is_text)
+    except PermissionError:
+        return None
+
+
+def _recorded_by_others(subject: Subject, file: InstalledFile) -> Iterator[str | None]:
+    if len(owners := subject.owners[file.path]) > 1:
+        yield from (owner.files[owner.paths.index(file.path)].sha256 for owner in owners)
+
+
+def _was_relocated(prefix: Path, file: InstalledFile, head: bytes) -> bool:
+    """Tools that move an environment write its new path into such files, and leave the records as they are."""
+    if head.startswith(b"#!") and file.path.startswith("bin/") and b"python" in head:
+        return True
+    if not file.rewritten or os.fsencode(prefix) not in (prefix / file.path).read_bytes():
+        return False
+    binary = read_file(prefix / file.path)
+    return not (binary and binary.fault)
+
+
+def damaged_packages(subject: Subject, explained: Collection[Installed], thorough: bool) -> Iterator[Fault]:
+    """One fault for all, since one accident or one clean-up usually hits several packages."""
+    examined = (package for package in subject.inventory.installed if package not in explained)
+    found = {package: damage for package in examined if (damage := damage_of(subject, package, thorough))}
+    grave = {package: damage for package, damage in found.items() if any(each.stops_programs for each in damage)}
+    if grave:
+        certain = subject.gpu_packages.intersection(grave)
+        yield _fault(grave, Certainty.BROKEN if certain else Certainty.LIKELY)
+    if slight := {package: damage for package, damage in found.items() if package not in grave}:
+        yield _fault(slight, Certainty.HARMLESS)
+
+
+def _fault(found: dict[Installed, list[Damage]], certainty: Certainty) -> Fault:
+    damage = sorted((each for many in found.values() for each in many), key=lambda each: not each.stops_programs)
+    one, names = len(damage) == 1, few(found)
+    states = listed(dict.fromkeys("missing" if each.is_missing else "changed" for each in damage), "or")
+    count = "1 file" if one else f"{len(damage)} files"
+    return Fault(
+        "files-damaged",
+        f"{count} of {names} {'is' if one else 'are'} {states}",
+        tuple(found),
+        [Remedy(f"writes {'it' if one else 'them'} again", restore=tuple(found))],
+        some(list(map(str, damage))),
+        certainty,
+        by_hand="install the same build again, from where it came.",
+    )
+
+
+def damaged_caches(subject: Subject, packages: Sequence[Installed]) -> Iterator[Note]:
+    """A file that is changed in place changes in the cache that it is linked to. gpuenv mends only its own."""
+    for package in packages:
+        folder = package.unpacked_in if isinstance(package, CondaInstall) else None
+        if folder and not folder.is_relative_to(cache_folder()):
+            changed = (each.file for each in damage_of(subject, package) if not each.is_missing)
+            if any(
+                _same_file(subject.prefix / file.path, copy)
+                for file in changed
+                for copy in cached_copies(package, file)
+            ):
+                message = f"conda's cache has the same damage to {package}, and so has each environment made from it"
+                yield Note("files-damaged", message, f"run `rm -r {shlex.quote(str(folder))}`.")
+
+
+def cached_copies(package: Installed, file: InstalledFile) -> list[Path]:
+    """Those of the file in the folder where conda or mamba unpacked the package, damaged or not."""
+    if not isinstance(package, CondaInstall) or not package.unpacked_in:
+        return []
+    names = (file.path, "site-packages/" + file.path.partition("site-packages/")[2])
+    return [path for name in names if os.path.lexists(path := package.unpacked_in / name) and not _is_folder(path)]
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)

@@ -1,0 +1,200 @@
+"""Companions and extensions that were made for another version of their framework."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from gpuenv.audit.scan import LIBRARY, read_file
+from gpuenv.audit.symbols import read_symbols
+from gpuenv.formats.inventory import Distribution, Installed
+from gpuenv.model.version import Version
+from gpuenv.planning.wheel_wishes import cuda_named
+from gpuenv.repair.fault import Fault, Remedy
+from gpuenv.repair.fitness import Fitness
+from gpuenv.repair.subject import Subject, few, stack_of
+from gpuenv.stacks.definitions import stacks
+from gpuenv.stacks.repairs import Extensions, repair_facts
+from gpuenv.stacks.wheels import Wheels, wheels
+from gpuenv.support.specs import spec_matches, spec_name
+
+
+@dataclass(frozen=True)
+class Framework:
+    """As Python sees it: the distribution that others are compiled against."""
+
+    subject: Subject
+    project: Distribution
+    known: Wheels
+
+    @property
+    def version(self) -> str:
+        """conda-forge numbers a build of 2.5.1 as 2.5.1.post303, or not at all."""
+        return self.subject.provider(self.project).version.partition("+")[0]
+
+    @property
+    def facts(self) -> Extensions | None:
+        return repair_facts(self.known.name).extensions
+
+    def owns_library(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in (self.facts.libraries if self.facts else ()))
+
+    @cached_property
+    def symbol_pattern(self) -> re.Pattern[bytes]:
+        return re.compile(self.facts.symbols.encode() if self.facts else b"(?!)")
+
+    @cached_property
+    def symbols(self) -> frozenset[bytes] | None:
+        """None where a library cannot be read, so that nothing can be said."""
+        paths = (
+            self.subject.prefix / path for path in self.subject.owners if self.owns_library(path.rpartition("/")[2])
+        )
+        tables = [read_symbols(path, self.symbol_pattern) for path in {path.resolve() for path in paths}]
+        return frozenset().union(*(each.defined for each in tables if each)) if tables and all(tables) else None
+
+    def paired(self, companion: str) -> Version | None:
+        """The release of a companion that goes with it."""
+        return paired_release(self.known, Version(self.version), companion)
+
+
+def paired_release(known: Wheels, version: Version, companion: str) -> Version | None:
+    return next((row.goes_with.get(companion) for row in known.releases if version in row.versions), None)
+
+
+def frameworks_of(subject: Subject) -> Iterator[Framework]:
+    for stack in subject.frameworks:
+        projects = [each for each in subject.projects_of(stack) if each.version[:1].isdecimal()]
+        # Of the distributions that share a version, the one with the binaries leads.
+        if project := max(projects, key=lambda each: each.name == stacks()[stack].package, default=None):
+            yield Framework(subject, project, wheels()[stack])
+
+
+def mismatched_wheels(fitness: Fitness, explained: set[Installed]) -> Iterator[Fault]:
+    subject = fitness.subject
+    for framework in frameworks_of(subject):
+        if subject.provider(framework.project) not in explained:
+            others = (each for each in subject.inventory.wheels if each != framework.project and each not in explained)
+            if reasons := {wheel: why for wheel in others if (why := mismatch(framework, fitness, wheel))}:
+                yield _fault(framework, reasons)
+
+
+def mismatch(framework: Framework, fitness: Fitness, wheel: Distribution) -> str | None:
+    is_companion = (stack := stack_of(wheel)) and stack.name == framework.known.name
+    if not is_companion and not any(map(LIBRARY.search, wheel.paths)):
+        return None
+    return _declared(framework, wheel) or _by_version(framework, fitness, wheel) or _by_symbols(framework, wheel)
+
+
+def _declared(framework: Framework, wheel: Distribution) -> str | None:
+    for need in framework.subject.requirements(wheel):
+        if canonicalize_name(need.name) == framework.project.name:
+            is_exact = any(each.operator in ("==", "===", "~=", "<=") for each in need.specifier)
+            accepted = any(
+                need.specifier.contains(each, True) for each in (framework.version, framework.project.version)
+            )
+            if not accepted and (is_exact or stack_of(wheel)):
+                return f"needs {need.name}{need.specifier}"
+    return None
+
+
+def _by_version(framework: Framework, fitness: Fitness, wheel: Distribution) -> str | None:
+    name, (release, _, local) = framework.project.name, wheel.version.partition("+")
+    if not release[:1].isdecimal():
+        return None
+    if (paired := framework.paired(wheel.name)) and Version(release).major_minor != paired and ".dev" not in release:
+        return f"goes with another {name}; this one takes {wheel.name} {paired}"
+    if framework.project.name != wheel.name != framework.known.project and re.fullmatch(
+        framework.known.names, wheel.name
+    ):
+        return (
+            f"is a part of {name} {release}"
+            if Version(release).major_minor != Version(framework.version).major_minor
+            else None
+        )
+    tagged = re.search(framework.facts.version_tag, local) if framework.facts else None
+    if tagged and Version(f"{tagged[1]}.{tagged[2]}") != Version(framework.version).major_minor:
+        return f"was compiled for {name} {tagged[1]}.{tagged[2]}"
+    own, theirs = cuda_named(local), fitness.cuda_of(framework.subject.provider(framework.project))
+    if theirs and re.fullmatch(framework.known.companions, wheel.name):
+        if local.startswith("cpu"):
+            return "is a CPU build"
+        if own and own.major != theirs.major:
+            return f"is for CUDA {own}, and {name} for CUDA {theirs}"
+    return None
+
+
+def _by_symbols(framework: Framework, wheel: Distribution) -> str | None:
+    if not framework.facts or wheel in framework.subject.cuda_wheels:
+        return None
+    lacking = _lacking_symbols(framework, (wheel.prefix / path for path in wheel.paths))
+    return f"needs the symbol {lacking[0]}" if lacking else None
+
+
+def _lacking_symbols(framework: Framework, files: Iterable[Path]) -> list[str]:
+    """A wheel that ships a library for each release of the framework is sound if one of them fits."""
+    linked = [path for path in files if LIBRARY.search(path.name) and _links_to(framework, path)]
+    tables = [table for path in linked if (table := read_symbols(path, framework.symbol_pattern))]
+    if not tables or framework.symbols is None:
+        return []
+    offered = framework.symbols.union(*(table.defined for table in tables))
+    lacking = [table.needed - offered for table in tables if table.needed]
+    return sorted(name.decode() for name in min(lacking, key=len, default=()))
+
+
+def _links_to(framework: Framework, path: Path) -> bool:
+    binary = read_file(path)
+    return bool(binary and any(map(framework.owns_library, binary.links.needed)))
+
+
+def _fault(framework: Framework, reasons: dict[Distribution, str]) -> Fault:
+    subject, name = framework.subject, framework.project.name
+    lines = tuple(companion_line(framework.known, framework.version, wheel) for wheel in reasons)
+    remedy = Remedy(
+        f"takes the {few(wheel.name for wheel in reasons)} for that {name}", pip_lines=lines, replace=tuple(reasons)
+    )
+    again = ["-m", "pip", "install", "--force-reinstall", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+    command = [str(subject.python), *again, *(f"{wheel.name}=={wheel.version.partition('+')[0]}" for wheel in reasons)]
+    return Fault(
+        "extension-mismatch",
+        f"{few(reasons)} {'was' if len(reasons) == 1 else 'were'} not made for {name} {framework.project.version}",
+        (*reasons, subject.provider(framework.project)),
+        [remedy],
+        tuple(f"{wheel} {why}" for wheel, why in reasons.items()),
+        by_hand=f"take its makers' wheel for this {name}, or compile it here: `{shlex.join(command)}`.",
+    )
+
+
+def companion_line(known: Wheels, version: str, wheel: Distribution) -> str:
+    """What to ask an index for, so that the wheel goes with that version of its framework."""
+    if wheel.name != known.project and re.fullmatch(known.names, wheel.name):
+        return f"{wheel.name}=={version}"
+    paired = paired_release(known, Version(version), wheel.name)
+    return f"{wheel.name}=={paired}.*" if paired else wheel.name
+
+
+def mismatched_conda_packages(subject: Subject, explained: set[Installed]) -> Iterator[Fault]:
+    """conda's solver allows none, but `--no-deps` and `--force` go past it."""
+    for members in subject.frameworks.values():
+        held = {each.name: each for each in subject.inventory.conda if each in members and each not in explained}
+        reasons = {
+            user: spec
+            for user in subject.inventory.conda
+            for spec in user.package.depends
+            if (other := held.get(spec_name(spec))) and user not in explained and not spec_matches(spec, other.package)
+        }
+        if reasons:
+            framework = held[spec_name(next(iter(reasons.values())))]
+            remedies = [
+                Remedy(f"takes builds for that {framework.name}", replace=tuple(reasons)),
+                Remedy(f"takes the {framework.name} that they need", replace=(framework,)),
+            ]
+            message = f"{few(reasons)} {'was' if len(reasons) == 1 else 'were'} not made for {framework}"
+            evidence = tuple(f"{user} needs {spec}" for user, spec in reasons.items())
+            yield Fault("extension-mismatch", message, (*reasons, framework), remedies, evidence)

@@ -1,0 +1,64 @@
+"""A root cause, and the ways to end it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from gpuenv.formats.inventory import Installed
+from gpuenv.model.setup import Setup
+
+
+class Certainty(Enum):
+    """What the files alone say about GPU work in the environment."""
+
+    BROKEN = auto()
+    # The fault is there, though a run on the GPU may get by.
+    LIKELY = auto()
+    # It is only foreseen: after a run that succeeds on the GPU, it is no fault.
+    FORESEEN = auto()
+    # It may well work, as with a module that the user has patched.
+    HARMLESS = auto()
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """What must come true. Which packages that takes is found later, with the channels and the index."""
+
+    # Completes "`gpuenv fix`, which ...".
+    summary: str
+    # Packages whose missing and changed files are written again.
+    restore: tuple[Installed, ...] = ()
+    remove: tuple[Installed, ...] = ()
+    # conda packages whose build is chosen anew for the machines.
+    replace: tuple[Installed, ...] = ()
+    conda_specs: tuple[str, ...] = ()
+    pip_lines: tuple[str, ...] = ()
+    # Files that no package owns: path -> its new text, or None to take it away. The old one is kept aside.
+    edits: tuple[tuple[str, str | None], ...] = ()
+    setup: Setup | None = None
+
+    @property
+    def needs_solving(self) -> bool:
+        return bool(self.replace or self.conda_specs or self.pip_lines)
+
+
+@dataclass(frozen=True)
+class Fault:
+    cause: str
+    message: str
+    # The packages that it harms.
+    harms: tuple[Installed, ...]
+    # The smallest first. The first that the channels and the index allow is taken.
+    remedies: Sequence[Remedy] = ()
+    evidence: tuple[str, ...] = ()
+    certainty: Certainty = Certainty.BROKEN
+    # What the user can do where no remedy is possible.
+    by_hand: str = ""
+    # Whether it is a fault only on some machines, so that a command to mend it must name them.
+    depends_on_machine: bool = False
+
+
+class NoRemedyError(Exception):
+    """The channels, the index or the rest of the environment do not allow a remedy. The text says why."""

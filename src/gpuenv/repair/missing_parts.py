@@ -1,0 +1,208 @@
+"""Parts of CUDA that a framework needs and that were never installed, or were uninstalled."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from gpuenv.audit.findings import some
+from gpuenv.environment.additions import wheel_paths
+from gpuenv.environment.record import RECORD
+from gpuenv.formats.inventory import CondaInstall, Distribution, Installed
+from gpuenv.hooks.files import hook_files
+from gpuenv.model.profile import Profile
+from gpuenv.model.setup import Setup
+from gpuenv.model.version import Version
+from gpuenv.planning.additions import Chosen, added_packages, additions_for, setup_of
+from gpuenv.planning.builds import toolkit_packages
+from gpuenv.planning.wheel_setup import toolkit_package
+from gpuenv.repair.cuda_files import CUDA_LIBRARY, host_toolkits, toolkit_roots
+from gpuenv.repair.fault import Certainty, Fault, Remedy
+from gpuenv.repair.fitness import Fitness
+from gpuenv.repair.subject import CUDA_PART, Subject, few
+from gpuenv.stacks.definitions import Stack, stacks
+from gpuenv.stacks.proofs import stack_proofs
+from gpuenv.stacks.repairs import repair_facts
+from gpuenv.stacks.wheels import Release, wheels
+from gpuenv.support.specs import spec_matches, spec_name
+from gpuenv.support.wording import listed
+
+_CONDA_PARTS = ("cuda-", "cudnn", "libcu", "libnv", "libnpp", "nccl", "cutensor", "cusparselt")
+_NOT_CUDA = ("libcurl", "libcups")
+# NVIDIA's other wheels are named for their library.
+_LIBRARY_OF_PART = {"runtime": "cudart"}
+_COMPILER_PART = "nvcc"
+
+
+def missing_parts(fitness: Fitness, explained: set[Installed]) -> Iterator[Fault]:
+    subject = fitness.subject
+    if _sees_system_packages(subject):
+        return
+    for name, members in subject.frameworks.items():
+        builds = [each for each in members if each in fitness.builds and fitness.uses_gpu(each)]
+        if builds and explained.isdisjoint(members) and subject.platform.startswith("linux"):
+            yield from _lacks(fitness, stacks()[name], builds[0], members)
+
+
+def _sees_system_packages(subject: Subject) -> bool:
+    settings = subject.prefix / "pyvenv.cfg"
+    return settings.is_file() and b"include-system-site-packages = true" in settings.read_bytes()
+
+
+def unmet_in_conda(subject: Subject, explained: set[Installed]) -> Iterator[Fault]:
+    """conda's solver allows none, but `remove --force` and `--no-deps` go past it."""
+    unmet: dict[str, list[Installed]] = {}
+    for user in subject.inventory.conda:
+        for spec in user.package.depends if user not in explained else ():
+            name = spec_name(spec)
+            is_part = (name.startswith(_CONDA_PARTS) and not name.startswith(_NOT_CUDA)) or name in toolkit_packages()
+            if is_part and not (name in subject.conda and spec_matches(spec, subject.conda[name].package)):
+                unmet.setdefault(spec, []).append(user)
+    if unmet:
+        names = list(dict.fromkeys(map(spec_name, unmet)))
+        users = tuple(dict.fromkeys(user for many in unmet.values() for user in many))
+        others = [subject.conda[name] for name in names if name in subject.conda]
+        message = (
+            f"{few(users)} cannot use {few(others)}"
+            if others
+            else f"{few(names)}, needed by {few(users)}, is not installed"
+        )
+        remedy = Remedy(f"installs {few(unmet)}", conda_specs=tuple(unmet))
+        evidence = tuple(f"{many[0]} needs {spec}" for spec, many in unmet.items())
+        yield Fault(_cause(others), message, users, [remedy], evidence[:5], Certainty.FORESEEN)
+
+
+def _cause(wrong_versions: Sequence[Installed]) -> str:
+    if not wrong_versions:
+        return "cuda-library-missing"
+    return "cudnn-mismatch" if any("cudnn" in each.name for each in wrong_versions) else "cuda-version-mismatch"
+
+
+def _lacks(fitness: Fitness, stack: Stack, build: Installed, members: list[Installed]) -> Iterator[Fault]:
+    subject, cuda = fitness.subject, fitness.cuda_of(build)
+    absent_tools = _absent_tools(subject, stack, cuda)
+    row = _release(stack, build, cuda) if isinstance(build, Distribution) else None
+    wheels_in_it = [each for each in members if isinstance(each, Distribution)]
+    unmet = [
+        each for each in _cuda_requirements(subject, wheels_in_it, row) if not _is_met(subject, each, absent_tools)
+    ]
+    wrong = [subject.projects[name] for each in unmet if (name := canonicalize_name(each.name)) in subject.projects]
+    absent = _absent_libraries(subject, stack) if isinstance(build, Distribution) else []
+    hard = {each.name for wheel in wheels_in_it for each in subject.requirements(wheel)}
+    absent += [each.name for each in unmet if each.name in hard and not absent]
+    if not (absent or wrong or absent_tools):
+        return
+    remedies = list(_remedies(subject, _additions(stack, build, cuda, subject.platform), unmet, row))
+    by_hand = f"install CUDA {cuda or ''}'s {listed(absent or absent_tools)}, or load the module that has it."
+    if wrong:
+        cause, message = _cause(wrong), f"{build} cannot use {few(wrong)}"
+    elif absent:
+        cause, message = "cuda-library-missing", f"{build} needs {few(absent)}, which the environment lacks"
+    else:
+        cause = "libdevice-missing"
+        message = f"{build} compiles kernels with {listed(absent_tools)}, which the environment lacks"
+    yield Fault(cause, message, (build,), remedies, (), Certainty.FORESEEN, by_hand)
+
+
+def _release(stack: Stack, wheel: Installed, cuda: Version | None) -> Release | None:
+    rows = [row for row in wheels()[stack.name].releases if Version(wheel.version.partition("+")[0]) in row.versions]
+    return next((row for row in rows if cuda and row.cuda.major == cuda.major), None)
+
+
+def _additions(stack: Stack, build: Installed, cuda: Version | None, platform: str) -> Chosen:
+    facts = stack if isinstance(build, CondaInstall) else wheels()[stack.name].stack
+    return additions_for(facts, [Version(build.version.partition("+")[0])], cuda, platform)
+
+
+def _absent_tools(subject: Subject, stack: Stack, cuda: Version | None) -> list[str]:
+    """What another tool made may lean on a toolkit of the host."""
+
+    def lacking(patterns: Iterable[str], roots: list[Path]) -> list[str]:
+        return [pattern for pattern in patterns if not any(any(root.glob(pattern)) for root in roots)]
+
+    absent = lacking(repair_facts(stack.name).compiler_files, toolkit_roots(subject.inventory))
+    if absent and cuda and subject.plan is None:
+        absent = lacking(absent, list(host_toolkits(cuda)))
+    return [os.path.basename(pattern).partition("*")[0] for pattern in absent]
+
+
+def _absent_libraries(subject: Subject, stack: Stack) -> list[str]:
+    needed = stack_proofs()[stack.name].libraries if stack.name in stack_proofs() else ()
+    return [f"lib{family}" for family in needed if not _has_library(subject, family)]
+
+
+def _has_library(subject: Subject, family: str) -> bool:
+    return any(name.startswith(f"lib{family.lower()}.so") for name in subject.loadable)
+
+
+def _cuda_requirements(subject: Subject, members: list[Distribution], row: Release | None) -> list[Requirement]:
+    """Its wheels' requirements of CUDA's parts, with the extra that brings them, and through the extras it names."""
+    found: list[Requirement] = []
+    waiting, seen = [(wheel, frozenset([row.extra] if row else [])) for wheel in members], set()
+    while waiting:
+        if (entry := waiting.pop()) in seen:
+            continue
+        seen.add(entry)
+        for need in subject.requirements(*entry):
+            name = canonicalize_name(need.name)
+            if CUDA_PART.fullmatch(name):
+                found.append(need)
+            if need.extras and name in subject.projects:
+                waiting.append((subject.projects[name], frozenset(need.extras)))
+    return found
+
+
+def _is_met(subject: Subject, need: Requirement, absent_tools: Sequence[str]) -> bool:
+    """A library's minor releases stand in for each other, and frameworks that share an environment rely on that."""
+    name = canonicalize_name(need.name)
+    if have := subject.projects.get(name):
+        majors = {each.version.partition(".")[0] for each in need.specifier if each.operator in ("==", ">=", "~=")}
+        return not majors or have.version.partition(".")[0] in majors or need.specifier.contains(have.version, True)
+    part = (found[1] or "") if (found := CUDA_PART.fullmatch(name)) else ""
+    if part == _COMPILER_PART:
+        return not absent_tools
+    family = _LIBRARY_OF_PART.get(part, part or "cudart")
+    return _has_library(subject, family) or not CUDA_LIBRARY.fullmatch(f"lib{family}.so.0")
+
+
+def _remedies(subject: Subject, chosen: Chosen, unmet: list[Requirement], row: Release | None) -> Iterator[Remedy]:
+    setup = setup_of(chosen, Profile())
+    if unmet:
+        lines = tuple(dict.fromkeys(f"{need.name}{_extras(need)}{need.specifier}" for need in unmet))
+        yield Remedy(
+            f"installs {few(dict.fromkeys(need.name for need in unmet))}",
+            pip_lines=lines,
+            setup=Setup(steps=setup.steps),
+        )
+        return
+    specs = [pin.spec for pin in added_packages(chosen) if spec_name(pin.spec) not in subject.conda]
+    if row and row.toolkit and not subject.conda.keys() & {*toolkit_packages()}:
+        specs.append(toolkit_package(row.cuda) + row.toolkit.version_spec)
+    names = [
+        *map(spec_name, specs),
+        *(os.path.basename(path) for each in setup.wheel_files for path in each.files.values()),
+    ]
+    if names and subject.inventory.is_conda:
+        # conda's builds find conda's packages by themselves.
+        needs_setup = row is not None or setup.wheel_files
+        yield Remedy(f"installs {few(names)}", conda_specs=tuple(specs), setup=setup if needs_setup else None)
+
+
+def _extras(need: Requirement) -> str:
+    return f"[{','.join(sorted(need.extras))}]" if need.extras else ""
+
+
+def missing_additions(subject: Subject) -> Iterator[Fault]:
+    """What gpuenv added to an environment of its own is in no package's record."""
+    if not (plan := subject.plan) or not (subject.prefix / RECORD).exists():
+        return
+    paths = [*hook_files(plan.setup.variables, plan.platform, plan.site_packages), *wheel_paths(plan)]
+    if gone := [path for path in paths if not os.path.lexists(subject.prefix / path)]:
+        remedy = Remedy("writes them again", setup=replace(plan.setup, files={}))
+        message = f"{len(gone)} of the files that gpuenv added {'is' if len(gone) == 1 else 'are'} missing"
+        yield Fault("files-damaged", message, tuple(subject.gpu_packages), [remedy], some(gone), Certainty.LIKELY)

@@ -1,0 +1,112 @@
+"""Faults as findings, and together with what a proof found."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gpuenv.diagnosis.note import Note
+from gpuenv.model.finding import Finding
+from gpuenv.model.machine import Machine
+from gpuenv.model.proof import Node
+from gpuenv.repair.fault import Certainty, Fault
+from gpuenv.repair.mending import needs_target
+from gpuenv.repair.subject import Subject, stack_of
+
+# All that a probe can say when a package's code is broken.
+_VAGUE = ("probe-error", "probe-crashed", "stack-missing", "cpu-fallback", "no-stack")
+# A probe's names for a file that is gone. Programs that read `check --json` know these.
+_FOR_A_LOST_FILE = ("cuda-library-missing", "libdevice-missing", "compiler-broken", "stack-missing")
+_SYMPTOMS = (
+    *(*_VAGUE, *_FOR_A_LOST_FILE, "cpu-build", "numpy-abi", "extension-mismatch", "package-clash", "files-damaged"),
+    *("cudnn-mismatch", "cuda-version-mismatch", "gpu-arch-unsupported", "ptx-too-new", "ptxas-too-old"),
+)
+
+
+def finding_of(subject: Subject, fault: Fault, flags: Sequence[str] = ()) -> Finding:
+    """`flags` name the machines, where they are not this one."""
+    if not fault.remedies:
+        return Finding(fault.cause, fault.message, fault.by_hand, fault.evidence)
+    command = shlex.join(["gpuenv", "fix", str(subject.prefix), *(flags if fault.depends_on_machine else ())])
+    remedy = fault.remedies[0]
+    fix = f"run `{command}`, which {remedy.summary}."
+    if needs_target(subject, fault, remedy):
+        fix = f"run `{command}` where the GPU is, or add --gpu and --driver; it {remedy.summary}."
+    return Finding(fault.cause, fault.message, fix, fault.evidence)
+
+
+def left_finding(subject: Subject, fault: Fault, reason: str, flags: Sequence[str]) -> Finding:
+    """For a fault that `fix` could not mend."""
+    if not fault.remedies or needs_target(subject, fault, fault.remedies[0]):
+        return finding_of(subject, fault, flags)
+    why, *detail = reason.splitlines()
+    fix = fault.by_hand or "name a channel that has it with -c, or make the environment again."
+    return Finding(fault.cause, f"{fault.message}\nIt was not mended: {why}.", fix, (*fault.evidence, *detail[:6]))
+
+
+def flags_for(machines: Sequence[Machine]) -> list[str]:
+    capabilities = dict.fromkeys(str(gpu.capability) for machine in machines for gpu in machine.gpus if gpu.capability)
+    driver = min(filter(None, (machine.driver for machine in machines)), default=None)
+    return [
+        *(word for each in capabilities for word in ("--gpu", each)),
+        *(["--driver", str(driver)] if driver else []),
+    ]
+
+
+def stacks_harmed(subject: Subject, fault: Fault) -> set[str]:
+    members = ((stack, each) for each in subject.gpu_packages if (stack := stack_of(each)))
+    return {stack.name for stack, each in members if not subject.with_needs([each]).isdisjoint(fault.harms)}
+
+
+def ran_well(subject: Subject, fault: Fault, node: Node) -> bool:
+    """Whether every stack that the fault should stop has just computed on the GPU."""
+    failed = {check.stack for check in node.checks if check.status == "failed"}
+    passed = {check.stack for check in node.checks if (check.status, check.device) == ("passed", "gpu")}
+    probed = stacks_harmed(subject, fault) & {check.stack for check in node.checks}
+    return bool(probed) and probed <= passed - failed
+
+
+def standing(subject: Subject, faults: Sequence[Fault], node: Node) -> list[Fault]:
+    return [each for each in faults if each.certainty != Certainty.FORESEEN or not ran_well(subject, each, node)]
+
+
+def fails_proof(subject: Subject, fault: Fault, node: Node) -> bool:
+    if subject.with_needs(subject.gpu_packages).isdisjoint(fault.harms) or fault.certainty == Certainty.HARMLESS:
+        return False
+    return fault.certainty == Certainty.BROKEN or not ran_well(subject, fault, node)
+
+
+def unexplained(subject: Subject, faults: Sequence[Fault], node: Node) -> list[Finding]:
+    """The proof's findings that are not mere symptoms of the faults."""
+    failed = {check.stack for check in node.checks if check.status == "failed" and check.stack}
+    grave = [each for each in faults if each.certainty != Certainty.HARMLESS]
+    symptoms = {each.cause for each in grave}
+    lost = [f"/{line.split()[0]}" for each in grave if each.cause == "files-damaged" for line in each.evidence]
+    for some_faults, causes in ((faults, _VAGUE), (grave, _SYMPTOMS)):
+        harmed = {stack for each in some_faults for stack in stacks_harmed(subject, each)}
+        if harmed and failed <= harmed and (failed or node.verdict == "failed"):
+            symptoms.update(causes)
+    return [each for each in node.findings if each.cause not in symptoms and not _names_any(each, lost)]
+
+
+def _names_any(finding: Finding, paths: Sequence[str]) -> bool:
+    return any(path in finding.message for path in paths)
+
+
+def with_faults(subject: Subject, faults: Sequence[Fault], node: Node, flags: Sequence[str]) -> Node:
+    """A GPU that the environment was not made for leaves it unproved, whatever would go wrong there."""
+    faults = standing(subject, faults, node)
+    is_elsewhere = any(each.cause == "not-the-target" for each in node.findings)
+    failing = [each for each in faults if fails_proof(subject, each, node)]
+    failing = [each for each in failing if not (is_elsewhere and each.certainty == Certainty.FORESEEN)]
+    rest = unexplained(subject, faults, node)
+    named = next((each.cause for each in node.findings if each not in rest and each.cause in _FOR_A_LOST_FILE), None)
+    found = []
+    for fault in faults:
+        finding = finding_of(subject, fault, flags)
+        if fault.certainty != Certainty.HARMLESS and fault.cause == "files-damaged" and named:
+            finding = replace(finding, cause=named)
+        found.append(finding if fault in failing else Note(**vars(finding)))
+    ordered = sorted([*found, *rest], key=lambda each: isinstance(each, Note))
+    return replace(node, verdict="failed" if failing else node.verdict, findings=tuple(ordered))

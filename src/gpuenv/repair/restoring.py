@@ -1,0 +1,130 @@
+"""Writing a package's missing and changed files again, from a copy that matches its record. Its other files stay."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from gpuenv.audit.scan import LIBRARY
+from gpuenv.environment.journal import Journal
+from gpuenv.formats.inventory import CondaInstall, Distribution, Installed, InstalledFile
+from gpuenv.model.finding import GpuenvError
+from gpuenv.model.plan import Package
+from gpuenv.repair.damage import cached_copies, damage_of
+from gpuenv.repair.fault import NoRemedyError
+from gpuenv.repair.subject import Subject
+from gpuenv.repair.wheel_index import WheelIndex
+from gpuenv.support.files import hash_of, stays_inside
+
+# Where `fix` puts what a user wrote and it has to replace. The `~` keeps every tool from taking them up.
+SET_ASIDE = "etc/gpuenv/set-aside"
+
+Copies = Callable[[InstalledFile], list[Path]]
+
+
+def set_aside(journal: Journal, path: str) -> None:
+    staging, name = journal.scratch(), f"{SET_ASIDE}/{path}~"
+    while os.path.lexists(journal.prefix / name):
+        name += "~"
+    _copy(journal.prefix / path, staging / name)
+    journal.exchange((), staging, lambda _: False)
+
+
+def restore(journal: Journal, index: WheelIndex, package: Installed, was_overwritten: bool) -> None:
+    subject = index.subject
+    damage = damage_of(subject, package, alone=was_overwritten)
+    needed = {each.file.path for each in damage}
+    wanted = {each.file.path: each.file for each in damage} | dict(_lost(subject, package) if was_overwritten else ())
+    staging = journal.scratch()
+    for copies in _sources(journal, index, package):
+        for path, file in list(wanted.items()):
+            if copy := next((each for each in copies(file) if _matches(each, file)), None):
+                _copy(copy, staging / path)
+                del wanted[path]
+        if needed.isdisjoint(wanted):
+            break
+    else:
+        raise NoRemedyError(f"what can be fetched of {package} is not the build that was installed")
+    for each in damage:
+        if each.is_edit and len(subject.owners[each.file.path]) == 1 and not was_overwritten:
+            set_aside(journal, each.file.path)
+    journal.exchange(needed, staging, lambda _: True)
+
+
+def _lost(subject: Subject, package: Installed) -> Iterator[tuple[str, InstalledFile]]:
+    """What no program needs, and the rival removed or overwrote: its metadata, for one."""
+    for file in package.files:
+        if stays_inside(file.path) and not file.path.endswith(".pyc"):
+            path = subject.prefix / file.path
+            if not os.path.lexists(path) or (len(subject.owners[file.path]) > 1 and not _matches(path, file)):
+                yield file.path, file
+
+
+def _sources(journal: Journal, index: WheelIndex, package: Installed) -> Iterator[Copies]:
+    """The nearest first. A cache may hold the same damage, through a hard link."""
+    if isinstance(package, CondaInstall):
+        yield lambda file: [] if file.rewritten else cached_copies(package, file)
+        yield _under(_linked(journal, index, package))
+        return
+    for arguments in ((), (f"--refresh-package={package.name}",), ("--no-cache",)):
+        # Compiling it anew could take hours, and would give other bytes.
+        no_build = ["--only-binary=:all:"] if any(map(LIBRARY.search, package.paths)) else []
+        index.unpack(_line(package), folder := journal.scratch(), *arguments, *no_build)
+        yield _under(folder)
+
+
+def _under(folder: Path) -> Copies:
+    return lambda file: [folder / file.path] if os.path.lexists(folder / file.path) else []
+
+
+def _linked(journal: Journal, index: WheelIndex, install: CondaInstall) -> Path:
+    subject, folder = index.subject, journal.scratch()
+    python = subject.conda["python"].package if "python" in subject.conda and install.name != "python" else None
+    channels = subject.plan.channels if subject.plan else ()
+    try:
+        index.engine.link([_nearest(install)], subject.platform, folder, subject.prefix, channels, python)
+    except GpuenvError as error:
+        if error.finding.cause not in ("download-failed", "bad-package"):
+            raise
+        raise NoRemedyError(f"{install} cannot be fetched\n{error}") from None
+    return folder
+
+
+def _nearest(install: CondaInstall) -> Package:
+    """conda keeps the archive beside what it unpacked."""
+    package = install.package
+    archive = install.unpacked_in.with_name(package.file_name or "-") if install.unpacked_in else None
+    if archive and archive.is_file() and hash_of(archive) == package.sha256:
+        return replace(package, url=archive.as_uri())
+    return package
+
+
+def _line(wheel: Distribution) -> str:
+    origin = wheel.direct_url or {}
+    if vcs := origin.get("vcs_info"):
+        return f"{wheel.name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+    if "dir_info" in origin:
+        raise NoRemedyError(f"{wheel} was built from {origin['url']}")
+    return f"{wheel.name} @ {origin['url']}" if origin else f"{wheel.name}==={wheel.version}"
+
+
+def _matches(copy: Path, file: InstalledFile) -> bool:
+    """Each installer words its scripts in its own way."""
+    if file.sha256 is None or file.rewritten:
+        return True
+    if not copy.is_file():
+        return False
+    return hash_of(copy) == file.sha256 or (file.path.startswith("bin/") and _is_script(copy))
+
+
+def _is_script(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"#!" and b"python" in file.read(512)
+
+
+def _copy(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(source, destination, follow_symlinks=False)

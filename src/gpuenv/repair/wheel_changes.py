@@ -1,0 +1,198 @@
+"""The wheels after a remedy: the closest that the judge accepts, with all others held where they are."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import VERSION_PATTERN
+
+from gpuenv.audit.scan import LIBRARY
+from gpuenv.formats.inventory import Distribution, Installed, read_inventory
+from gpuenv.model.version import Version
+from gpuenv.planning.judge import Judge
+from gpuenv.planning.sources.installed import installed_builds
+from gpuenv.planning.sources.wheels import release_build
+from gpuenv.planning.wheel_setup import requirement_of
+from gpuenv.planning.wheel_wishes import cuda_named
+from gpuenv.repair.extensions import companion_line, frameworks_of, mismatch
+from gpuenv.repair.fault import NoRemedyError, Remedy
+from gpuenv.repair.fitness import Fitness
+from gpuenv.repair.subject import CUDA_PART, stack_of, stack_of_project
+from gpuenv.repair.wheel_index import WheelIndex
+from gpuenv.stacks.wheels import Release, Wheels, wheels
+
+_MOST_TRIES = 6
+
+
+@dataclass(frozen=True)
+class WheelChange:
+    # Those that are removed, or replaced whatever their version.
+    gone: tuple[Distribution, ...] = ()
+    lines: tuple[str, ...] = ()
+    # Name -> version.
+    arriving: dict[str, str] = field(default_factory=dict)
+
+
+class WheelChanger:
+    def __init__(self, fitness: Fitness, index: WheelIndex) -> None:
+        self.fitness, self.subject, self.index = fitness, fitness.subject, index
+        self.judge = Judge.of(self.subject.machines)
+
+    def after(self, change: WheelChange, remedy: Remedy, for_machines: bool) -> WheelChange:
+        change = replace(change, gone=(*change.gone, *_wheels(remedy.remove)))
+        replaced = _wheels(remedy.replace)
+        if replaced and for_machines and (stack := stack_of(replaced[0])) and replaced[0] in self.fitness.builds:
+            return self._with_fitting_framework(change, wheels()[stack.name], replaced[0])
+        if replaced and not remedy.pip_lines:
+            raise NoRemedyError("gpuenv has no table of its wheels, so it cannot tell which one fits")
+        return self._resolved(change, remedy.pip_lines, replaced, checked=replaced) if remedy.pip_lines else change
+
+    def _resolved(
+        self,
+        change: WheelChange,
+        lines: Sequence[str],
+        replaced: Sequence[Distribution],
+        checked: Sequence[Distribution] = (),
+    ) -> WheelChange:
+        """An index may offer several builds of a version, so each that does not fit is ruled out in turn."""
+        gone, lines = (*change.gone, *replaced), (*change.lines, *lines)
+        ruled_out = [f"{each.name}!={each.version}" for each in checked]
+        for _ in range(_MOST_TRIES):
+            arriving = self.index.resolve(lines, [*self._held(gone, lines), *ruled_out], gone)
+            if not (
+                unfit := [
+                    *self._unfit(arriving, gone),
+                    *(each.name for each in checked if not self._suits(each.name, arriving)),
+                ]
+            ):
+                return WheelChange(gone, lines, arriving)
+            ruled_out += [f"{name}!={arriving[name]}" for name in unfit]
+        raise NoRemedyError("the package index has no build that fits")
+
+    def _held(self, gone: Sequence[Distribution], lines: Sequence[str]) -> Iterator[str]:
+        """conda's packages and the frameworks stay, and so does whatever suits the wheels that stay."""
+        subject, named = self.subject, {canonicalize_name(Requirement(line).name) for line in lines}
+        for name, each in subject.projects.items():
+            if (
+                each not in gone
+                and name not in named
+                and (each.conda_owner or stack_of(each))
+                and _is_valid(each.version)
+            ):
+                yield f"{name}=={each.version}"
+        moving = subject.with_needs(gone)
+        for wheel in (each for each in subject.inventory.wheels if each not in moving and each.name not in named):
+            for need in subject.requirements(wheel):
+                have = subject.projects.get(canonicalize_name(need.name))
+                if have and need.specifier and _is_valid(have.version) and need.specifier.contains(have.version, True):
+                    yield f"{need.name}{need.specifier}"
+
+    def _unfit(self, arriving: dict[str, str], gone: Sequence[Distribution]) -> Iterator[str]:
+        versions = {each.name: each.version for each in self.subject.inventory.wheels if each not in gone} | arriving
+        builds = [each for each in installed_builds(self.subject.inventory.packages, versions) if not each.package]
+        yield from (each.name for each in builds if each.name in arriving and self.judge.obstacles(each))
+        for build in (each for each in builds if each.cuda and not self.judge.obstacles(each)):
+            known = wheels()[stack.name] if (stack := stack_of_project(build.name)) else None
+            for name in (name for name in arriving if known and re.fullmatch(known.companions, name)):
+                tag = arriving[name].partition("+")[2]
+                if tag and ((cuda := cuda_named(tag)) is None or (build.cuda and cuda.major != build.cuda.major)):
+                    yield name
+
+    def _suits(self, name: str, arriving: dict[str, str]) -> bool:
+        """An extension need not declare which release it was compiled for, so it is fetched and read."""
+        if stack_of_project(name) or name not in arriving:
+            return True
+        with tempfile.TemporaryDirectory() as scratch:
+            self.index.unpack(f"{name}=={arriving[name]}", Path(scratch))
+            fetched = read_inventory(Path(scratch)).wheels
+            return not any(
+                mismatch(each, self.fitness, wheel) for each in frameworks_of(self.subject) for wheel in fetched
+            )
+
+    def _with_fitting_framework(self, change: WheelChange, known: Wheels, old: Distribution) -> WheelChange:
+        members = [
+            each
+            for each in self.subject.inventory.wheels
+            if stack_of(each) is stack_of(old) and each not in change.gone
+        ]
+        own = [each for each in members if not re.fullmatch(known.companions, each.name)]
+        followers = [*(each for each in members if each not in own), *self._tied_to(own, members)]
+        version, refusal = old.version.partition("+")[0], None
+        for row, versions in self._requests(known, Version(version), version):
+            paired = version if versions == f"=={version}" else str(row.versions.since or 0)
+            lines = [
+                requirement_of(known, row) + versions,
+                *(companion_line(known, paired, each) for each in followers),
+            ]
+            try:
+                new = self._resolved(change, lines, [*own, *followers])
+            except NoRemedyError as error:
+                refusal = refusal or error
+            else:
+                return replace(new, gone=(*new.gone, *self._left_behind([*own, *followers], new.arriving)))
+        raise refusal or NoRemedyError(
+            f"no wheel of {known.stack.title} for Python {self.subject.inventory.python} fits"
+        )
+
+    def _tied_to(self, own: list[Distribution], members: list[Distribution]) -> Iterator[Distribution]:
+        """Extensions that ask for exactly the release that is there."""
+        names = {each.name for each in own}
+        for wheel in (each for each in self.subject.inventory.wheels if each not in members):
+            needs = (each for each in self.subject.requirements(wheel) if canonicalize_name(each.name) in names)
+            if any(each.operator == "==" for need in needs for each in need.specifier) and any(
+                map(LIBRARY.search, wheel.paths)
+            ):
+                yield wheel
+
+    def _requests(self, known: Wheels, version: Version, text: str) -> Iterator[tuple[Release, str]]:
+        """The same version first, then ever farther releases. One that needs a toolkit which is not here comes last."""
+        starts = sorted({row.versions.since or Version("0") for row in known.releases})
+        own = sum(start <= version for start in starts) - 1
+
+        def distance(row: Release) -> tuple[int, bool, bool, int]:
+            steps = 0 if version in row.versions else starts.index(row.versions.since or Version("0")) - own
+            return abs(steps), bool(row.toolkit) and not self.subject.has_toolkit(row.cuda), steps < 0, -row.cuda.major
+
+        python = self.subject.inventory.python
+        rows = [row for row in known.releases if python in row.python or row.versions.before is None]
+        for row in sorted((row for row in rows if self._may_fit(known, row, version)), key=distance):
+            if version in row.versions:
+                yield row, f"=={text}"
+            yield row, row.versions.version_spec.strip("*")
+
+    def _may_fit(self, known: Wheels, row: Release, version: Version) -> bool:
+        """Builds for other CUDA releases than the usual one are only in their makers' index."""
+        tagged = (
+            [replace(row, cuda=Version.from_digits(tag)) for tag in row.tags.split()] if self.index.has_others else []
+        )
+        own = version if version in row.versions else None
+        return any(
+            not self.judge.obstacles(release_build(known, each, own, platform=self.subject.platform))
+            for each in (row, *tagged)
+        )
+
+    def _left_behind(self, replaced: list[Distribution], arriving: dict[str, str]) -> list[Distribution]:
+        """The parts of another CUDA release, which would write over the new ones."""
+        parts = {_part(name): name for name in arriving if CUDA_PART.fullmatch(name)}
+        old = self.subject.cuda_only_for(replaced)
+        if any(parts.get(_part(each.name), each.name) != each.name for each in old):
+            return [each for each in old if each.name not in arriving]
+        return []
+
+
+def _part(name: str) -> str:
+    return re.sub(r"-cu\d+$", "", name)
+
+
+def _wheels(packages: Sequence[Installed]) -> list[Distribution]:
+    return [each for each in packages if isinstance(each, Distribution)]
+
+
+def _is_valid(version: str) -> bool:
+    return bool(re.fullmatch(VERSION_PATTERN, version, re.VERBOSE | re.IGNORECASE))

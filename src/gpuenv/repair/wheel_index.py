@@ -1,0 +1,79 @@
+"""Asking the package index on an environment's behalf, without touching the environment."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from gpuenv.engine.engine import Engine
+from gpuenv.engine.pypi import as_pip, for_python, uv_command
+from gpuenv.environment.distributions import Stubs
+from gpuenv.formats.inventory import Installed
+from gpuenv.formats.site_packages import is_index_option
+from gpuenv.machine.target import host_platform
+from gpuenv.repair.fault import NoRemedyError
+from gpuenv.repair.subject import Subject
+from gpuenv.support.files import listing
+from gpuenv.support.process import Outcome
+
+_WOULD_INSTALL = re.compile(r"^ \+ ([\w.-]+)==(\S+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class WheelIndex:
+    subject: Subject
+    engine: Engine
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The lines by which an environment of gpuenv's names its indexes."""
+        return tuple(filter(is_index_option, self.subject.plan.pypi if self.subject.plan else ()))
+
+    @property
+    def has_others(self) -> bool:
+        """Whether any place is named beside the default index, or instead of it."""
+        variables = {**os.environ, **uv_command(self.engine, ())[1]}
+        return bool(self.options) or any(re.fullmatch(r"UV_.*(INDEX(_URL)?|FIND_LINKS)", name) for name in variables)
+
+    def resolve(self, lines: Sequence[str], constraints: Sequence[str], gone: Collection[Installed]) -> dict[str, str]:
+        """The versions that must be installed for these lines, beside what is there and is not `gone`."""
+        inventory = self.subject.inventory
+        staying = tuple(each for each in inventory.distributions if each not in gone)
+        with tempfile.TemporaryDirectory() as scratch:
+            Stubs(replace(inventory, distributions=staying), Path(scratch), self._site_packages).write()
+            arguments = ["--dry-run", "--only-binary=:all:", "-c", str(listing(scratch, "constraints", constraints))]
+            outcome = self._install(Path(scratch), lines, arguments)
+        return {canonicalize_name(name): version for name, version in _WOULD_INSTALL.findall(outcome.stderr)}
+
+    def unpack(self, line: str, folder: Path, *arguments: str) -> None:
+        """Install that alone under `folder`, laid out as the environment is."""
+        self._install(folder, [line], ["--no-deps", "--link-mode=copy", *arguments])
+
+    @property
+    def _site_packages(self) -> str:
+        inventory = self.subject.inventory
+        if inventory.site_packages is None:
+            raise NoRemedyError("the environment has no Python")
+        return inventory.site_packages.relative_to(inventory.prefix).as_posix()
+
+    def _install(self, prefix: Path, lines: Sequence[str], arguments: Sequence[str]) -> Outcome:
+        subject = self.subject
+        place: list[str | Path] = ["--python", subject.python, "--prefix", prefix]
+        if subject.platform != host_platform() and subject.inventory.python:
+            place = [*for_python(subject.platform, subject.inventory.python), "--target", prefix / self._site_packages]
+        with tempfile.TemporaryDirectory() as scratch:
+            wanted = listing(scratch, "requirements", [*self.options, *lines])
+            command, env = uv_command(
+                self.engine, ["pip", "install", "-r", wanted, *place, *arguments, *as_pip(self.options)]
+            )
+            outcome = self.engine.attempt([word for word in command if word != "--quiet"], {**env, "NO_COLOR": "1"})
+        if outcome.code != 0:
+            said = " ".join(line.strip(" ×╰─▶├│") for line in outcome.tail if not line.startswith("Using "))  # noqa: RUF001
+            raise NoRemedyError(f"the package index cannot give {', '.join(lines)}\n{said}")
+        return outcome

@@ -1,0 +1,72 @@
+"""Reading an environment's faults from its files, for `fix`, `check` and `doctor`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gpuenv.environment.record import read_record
+from gpuenv.formats.inventory import read_inventory
+from gpuenv.hooks.switch import is_venv
+from gpuenv.machine.target import host_platform, is_this_machine, resolve_target
+from gpuenv.model.environment import Environment
+from gpuenv.model.finding import Finding
+from gpuenv.model.machine import Machine, Target
+from gpuenv.model.proof import Node, Proof
+from gpuenv.repair.examining import find_faults
+from gpuenv.repair.fault import Fault
+from gpuenv.repair.outside import shadowed_from_outside
+from gpuenv.repair.reporting import finding_of, flags_for, with_faults
+from gpuenv.repair.subject import Subject
+
+
+def subject_of(environment: Environment, target: Target) -> Subject:
+    machines = resolve_target(target)
+    machines = _judged_for(environment, machines) if is_this_machine(target) else machines
+    return Subject(read_inventory(environment.prefix), machines, environment.plan)
+
+
+def reread(subject: Subject) -> Subject:
+    record = read_record(subject.prefix)
+    return Subject(read_inventory(subject.prefix), subject.machines, record.plan if record else None)
+
+
+def _judged_for(environment: Environment, here: Sequence[Machine]) -> tuple[Machine, ...]:
+    """Where there is no GPU, an environment of gpuenv's is judged for the machines that it was made for."""
+    plan = environment.plan
+    has_gpu = any(gpu.capability for machine in here for gpu in machine.gpus)
+    if plan and not (has_gpu and plan.platform == here[0].platform):
+        return plan.machines
+    return tuple(here)
+
+
+def all_faults(subject: Subject, thorough: bool = True) -> list[Fault]:
+    return [*find_faults(subject, thorough), *shadowed_from_outside(subject)]
+
+
+def environment_findings(
+    environment: Environment, machines: Sequence[Machine], are_here: bool, thorough: bool = True
+) -> list[Finding]:
+    """`are_here` says that the machines are this one, with this shell's variables."""
+    subject = Subject(read_inventory(environment.prefix), _judged_for(environment, machines), environment.plan)
+    faults = all_faults(subject, thorough) if are_here else find_faults(subject, thorough)
+    return [finding_of(subject, fault, () if are_here else flags_for(machines)) for fault in faults]
+
+
+def with_file_faults(proof: Proof, environment: Environment) -> Proof:
+    """Every file is read only after a failure, so that checking a sound environment stays quick."""
+    if not ((environment.prefix / "conda-meta").is_dir() or is_venv(environment.prefix)):
+        return proof
+    inventory = read_inventory(environment.prefix, skip_damaged=True)
+    examined: dict[tuple[Machine, ...], tuple[Subject, list[Fault]]] = {}
+
+    def judged(node: Node) -> Node:
+        machine = node.machine or Machine(host_platform())
+        # The nodes of a cluster differ in names and serial numbers, which the faults do not depend on.
+        alike = replace(machine, label=None, gpus=tuple(dict.fromkeys(replace(gpu, uuid=None) for gpu in machine.gpus)))
+        if (machines := _judged_for(environment, [alike])) not in examined:
+            subject = Subject(inventory, machines, environment.plan)
+            examined[machines] = subject, find_faults(subject, thorough=proof.verdict == "failed")
+        return with_faults(*examined[machines], node, flags_for([machine]) if node.name else ())
+
+    return Proof(tuple(map(judged, proof.nodes)))

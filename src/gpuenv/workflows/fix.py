@@ -1,0 +1,189 @@
+"""Repair an environment: find its faults, mend them in one change, and prove the result."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from gpuenv.engine.channels import ChannelOptions
+from gpuenv.engine.engine import Engine
+from gpuenv.environment.transaction import changing, undo_last
+from gpuenv.formats.inventory import read_inventory
+from gpuenv.machine.target import is_this_machine
+from gpuenv.model.environment import Environment
+from gpuenv.model.finding import Finding, GpuenvError
+from gpuenv.model.machine import Target
+from gpuenv.model.proof import Proof
+from gpuenv.proof.store import forget_proof, save_proof
+from gpuenv.repair.damage import damaged_caches
+from gpuenv.repair.fault import Certainty, Fault
+from gpuenv.repair.mending import Action, Mending, plan_mending
+from gpuenv.repair.reporting import finding_of, flags_for, left_finding, standing, unexplained, with_faults
+from gpuenv.repair.subject import Subject
+from gpuenv.support.progress import SILENT, Progress
+from gpuenv.workflows.applying import UnobtainableError, apply_mending
+from gpuenv.workflows.check import run_probes
+from gpuenv.workflows.examine import all_faults, reread, subject_of
+
+# Mending one fault can bring another to light, as a new framework does an extension of the old one.
+_MOST_ROUNDS = 3
+# These say what was not proved, and not that anything is wrong.
+_NO_FAULT = ("not-run", "cpu-only", "not-the-target", "numpy-missing")
+_NO_BYTECODE = "PYTHONDONTWRITEBYTECODE"
+_NO_GPU = ("no-driver", "no-device-visible")
+
+
+@dataclass(frozen=True)
+class FixRequest:
+    environment: Environment
+    target: Target = field(default_factory=Target)
+    channels: ChannelOptions = field(default_factory=ChannelOptions)
+    prove: bool = True
+
+
+@dataclass(frozen=True)
+class Repair:
+    findings: tuple[Finding, ...]
+    actions: tuple[Action, ...]
+    remaining: tuple[Finding, ...]
+    # About what lies outside the environment and does it no harm.
+    notes: tuple[Finding, ...]
+    proof: Proof | None
+    changed: bool
+
+
+# Is shown the findings and the actions, and says whether to go on.
+Approve = Callable[[Sequence[Finding], Sequence[Action]], bool]
+
+
+def fix(request: FixRequest, progress: Progress = SILENT, approve: Approve = lambda *_: True) -> Repair:
+    progress.step(f"Examining {request.environment.prefix}")
+    subject = subject_of(request.environment, request.target)
+    work = _Work(request, progress, subject, all_faults(subject))
+    work.try_foreseen()
+    before = [finding_of(subject, fault, work.flags) for fault in work.faults]
+    with Engine(request.channels, progress) as engine:
+        mending = work.plan(engine)
+        notes = tuple(damaged_caches(subject, [each for _, remedy in mending.taken for each in remedy.restore]))
+        is_approved = approve(before, mending.actions)
+        done = work.mend(engine, mending) if is_approved and mending.actions else ()
+    if request.prove and (done or work.proof is None):
+        work.prove()
+    remaining, proof = work.outcome()
+    if proof and done and work.subject.plan:
+        save_proof(work.environment, proof)
+    found = before if done else [*before, *remaining[len(work.faults) :]]
+    return Repair(tuple(found), done if is_approved else mending.actions, remaining, notes, proof, bool(done))
+
+
+def undo(environment: Environment, progress: Progress = SILENT) -> str:
+    """Returns the name of the command whose change was taken back."""
+    command = undo_last(environment.prefix, progress)
+    forget_proof(environment)
+    return command
+
+
+@contextlib.contextmanager
+def _no_bytecode() -> Iterator[None]:
+    """So that the proof leaves a sound environment as it found it, to the byte."""
+    is_ours = not os.environ.get(_NO_BYTECODE)
+    os.environ[_NO_BYTECODE] = "1"
+    try:
+        yield
+    finally:
+        if is_ours:
+            del os.environ[_NO_BYTECODE]
+
+
+@dataclass
+class _Work:
+    request: FixRequest
+    progress: Progress
+    subject: Subject
+    faults: list[Fault]
+    proof: Proof | None = None
+    # By a fault's message: why it cannot be mended, and those that a run has shown to be none.
+    reasons: dict[str, str] = field(default_factory=dict)
+    overruled: set[str] = field(default_factory=set)
+
+    @property
+    def environment(self) -> Environment:
+        return Environment(self.subject.prefix, self.subject.plan)
+
+    @property
+    def flags(self) -> list[str]:
+        return [] if is_this_machine(self.request.target) else flags_for(self.subject.machines)
+
+    def prove(self) -> None:
+        self.progress.step("Checking")
+        with _no_bytecode():
+            self.proof = run_probes(self.environment)
+
+    def try_foreseen(self) -> None:
+        """What works is left alone, whatever the tables say."""
+        foreseen = any(fault.certainty == Certainty.FORESEEN for fault in self.faults)
+        if foreseen and self.request.prove and self.subject.knows_gpu and not self.flags:
+            self.prove()
+            kept = standing(self.subject, self.faults, self.proof.nodes[0]) if self.proof else self.faults
+            self.overruled = {fault.message for fault in self.faults if fault not in kept}
+            self.faults = kept
+
+    def plan(self, engine: Engine) -> Mending:
+        faults = [fault for fault in self.faults if fault.message not in self.reasons]
+        if any(remedy.needs_solving for fault in faults for remedy in fault.remedies[:1]):
+            self.progress.step("Solving")
+        mending = plan_mending(self.subject, faults, engine)
+        self.reasons |= {fault.message: reason for fault, reason in mending.left}
+        return mending
+
+    def mend(self, engine: Engine, mending: Mending) -> tuple[Action, ...]:
+        """A fault whose files turn out not to be obtainable must not keep the others from being mended."""
+        subject, faults = self.subject, self.faults
+        while mending.actions:
+            try:
+                return self._in_one_change(engine, mending)
+            except UnobtainableError as error:
+                self.subject, self.faults = subject, faults
+                is_new = error.fault.message not in self.reasons
+                self.reasons[error.fault.message] = str(error)
+                if not is_new:
+                    break
+                mending = self.plan(engine)
+        return ()
+
+    def _in_one_change(self, engine: Engine, mending: Mending) -> tuple[Action, ...]:
+        done: list[Action] = []
+        with changing(self.subject.prefix, self.progress) as journal, engine:
+            if read_inventory(journal.prefix) != self.subject.inventory:
+                message = f"another program changed {journal.prefix} while it was examined"
+                raise GpuenvError("interrupted", message, "run the command again.")
+            for _ in range(_MOST_ROUNDS):
+                apply_mending(journal, engine, self.subject, mending)
+                done += mending.actions
+                self.subject = reread(self.subject)
+                self.faults = [each for each in all_faults(self.subject) if each.message not in self.overruled]
+                mending = self.plan(engine)
+                if set(mending.actions) <= set(done):
+                    break
+        return tuple(done)
+
+    def outcome(self) -> tuple[tuple[Finding, ...], Proof | None]:
+        """What is left, the faults first, and the proof as `check` would give it."""
+        subject, node = self.subject, self.proof.nodes[0] if self.proof else None
+        if node and not self.flags:
+            self.faults = standing(subject, self.faults, node)
+        left = [
+            left_finding(subject, fault, self.reasons[fault.message], self.flags)
+            if fault.message in self.reasons
+            else finding_of(subject, fault, self.flags)
+            for fault in self.faults
+        ]
+        if node is None:
+            return tuple(left), None
+        has_card = bool(node.machine and (node.machine.gpus or node.machine.faults)) and not self.flags
+        for finding in unexplained(subject, self.faults, node):
+            if has_card if finding.cause in _NO_GPU else node.verdict == "failed" and finding.cause not in _NO_FAULT:
+                left.append(finding)
+        return tuple(left), Proof((with_faults(subject, self.faults, node, self.flags),))

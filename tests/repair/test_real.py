@@ -1,0 +1,57 @@
+"""Every fault, in environments that conda, micromamba and pip made."""
+
+import sys
+
+import pytest
+
+from tests.repair.faults import BY_CONDA_ALONE, CUDA_TORCH, IN_CONDA, IN_VENV, mend_and_undo
+from tests.repair.places import H100, run
+
+pytestmark = pytest.mark.real
+CONDA_CASES = IN_CONDA | BY_CONDA_ALONE
+
+
+@pytest.fixture(scope="session")
+def pip(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pip")
+    run(sys.executable, "-m", "venv", folder)
+    return folder / "bin" / "pip"
+
+
+@pytest.fixture(params=["conda", "micromamba"])
+def conda(request, tool, tmp_path, monkeypatch):
+    """With caches of its own, since some tests damage them."""
+    program = tool(request.param) / request.param
+    monkeypatch.setenv("GPUENV_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("CONDA_PKGS_DIRS", str(tmp_path / "pkgs"))
+    monkeypatch.setenv("CONDA_NUMBER_CHANNEL_NOTICES", "0")
+    return program
+
+
+@pytest.mark.parametrize("name", IN_VENV)
+def test_in_a_venv_with_pip(place, pip, name):
+    mend_and_undo(place(pip=pip), IN_VENV[name])
+
+
+@pytest.mark.parametrize("name", CONDA_CASES)
+def test_in_a_conda_environment(conda, place, pip, name):
+    mend_and_undo(place(conda, pip), CONDA_CASES[name])
+
+
+def test_the_tools_go_on_working_and_keep_the_cuda_build(conda, place, pip):
+    made = place(conda, pip).make(["pytorch=2.5.1=cpu_0"], ["--no-deps torchvision===0.19.1"])
+    made.fix(*H100)
+    assert not (made.prefix / "etc" / "gpuenv").exists()
+    made.conda("install", "helper")
+    assert {CUDA_TORCH, "helper=2.0=0", "torchvision==0.20.1"} <= made.packages()
+    made.pip("uninstall", "torchvision")
+    assert not (made.site / "torchvision").exists()
+
+
+def test_a_sound_environment_keeps_every_byte(conda, place, pip):
+    made = place(conda, pip).make(
+        [CUDA_TORCH, "jpeg", "jpeg-turbo", "helper=1.0"], ["helper==2.0 space-left space-right"]
+    )
+    before = made.files(journal=True)
+    assert made.fix(*H100)["findings"] == []
+    assert made.files(journal=True) == before
