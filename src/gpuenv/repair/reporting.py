@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gpuenv.diagnosis.note import Note
 from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Machine
 from gpuenv.model.proof import Node
@@ -74,6 +73,9 @@ def standing(subject: Subject, faults: Sequence[Fault], node: Node) -> list[Faul
 def fails_proof(subject: Subject, fault: Fault, node: Node) -> bool:
     if subject.with_needs(subject.gpu_packages).isdisjoint(fault.harms) or fault.certainty == Certainty.HARMLESS:
         return False
+    # A GPU that the environment was not made for leaves it unproved, whatever would go wrong there.
+    if fault.certainty == Certainty.FORESEEN and any(each.cause == "not-the-target" for each in node.findings):
+        return False
     return fault.certainty == Certainty.BROKEN or not ran_well(subject, fault, node)
 
 
@@ -95,18 +97,16 @@ def _names_any(finding: Finding, paths: Sequence[str]) -> bool:
 
 
 def with_faults(subject: Subject, faults: Sequence[Fault], node: Node, flags: Sequence[str]) -> Node:
-    """A GPU that the environment was not made for leaves it unproved, whatever would go wrong there."""
+    """The faults take the place of their symptoms. Those that fail nothing come last."""
     faults = standing(subject, faults, node)
-    is_elsewhere = any(each.cause == "not-the-target" for each in node.findings)
-    failing = [each for each in faults if fails_proof(subject, each, node)]
-    failing = [each for each in failing if not (is_elsewhere and each.certainty == Certainty.FORESEEN)]
     rest = unexplained(subject, faults, node)
+    failing = [each for each in faults if fails_proof(subject, each, node)]
+    leading = failing or (faults if len(rest) < len(node.findings) else [])
     named = next((each.cause for each in node.findings if each not in rest and each.cause in _FOR_A_LOST_FILE), None)
-    found = []
-    for fault in faults:
-        finding = finding_of(subject, fault, flags)
-        if fault.certainty != Certainty.HARMLESS and fault.cause == "files-damaged" and named:
-            finding = replace(finding, cause=named)
-        found.append(finding if fault in failing else Note(**vars(finding)))
-    ordered = sorted([*found, *rest], key=lambda each: isinstance(each, Note))
-    return replace(node, verdict="failed" if failing else node.verdict, findings=tuple(ordered))
+
+    def finding(fault: Fault) -> Finding:
+        found = finding_of(subject, fault, flags)
+        return replace(found, cause=named) if named and fault.cause == "files-damaged" and fault in leading else found
+
+    findings = (*map(finding, leading), *rest, *(finding(each) for each in faults if each not in leading))
+    return replace(node, verdict="failed" if failing else node.verdict, findings=findings)
