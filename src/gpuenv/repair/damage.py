@@ -110,7 +110,10 @@ def _was_relocated(prefix: Path, file: InstalledFile, head: bytes) -> bool:
 
 def damaged_packages(subject: Subject, explained: Collection[Installed], thorough: bool) -> Iterator[Fault]:
     """One fault for all, since one accident or one clean-up usually hits several packages."""
-    examined = (package for package in subject.inventory.installed if package not in explained)
+    # A distribution that is only linked in has its scripts, and its repairs, where it was installed.
+    examined = (
+        each for each in subject.inventory.installed if each not in explained and not each.record.parent.is_symlink()
+    )
     found = {package: damage for package in examined if (damage := damage_of(subject, package, thorough))}
     grave = {package: damage for package, damage in found.items() if any(each.stops_programs for each in damage)}
     if grave:
