@@ -70,14 +70,16 @@ def test_failed_build_names_its_cause_and_keeps_its_log(project, tmp_path):
 
 
 def test_what_was_compiled_for_one_gpu_is_not_given_to_another(tmp_path):
-    """Built in isolation, where uv keeps the result."""
-    first = "import os\nopen('own.py', 'w').write('print(%s)' % os.environ['TORCH_CUDA_ARCH_LIST'])"
-    add_sdist(tmp_path, "gpuenv_own", "1", setup=setup(first=first))
+    """Built in isolation, where uv keeps the result, and setuptools its objects."""
+    macro = "('TARGET', __import__('os').environ['CUDAARCHS'])"
+    script = setup(f"ext_modules=[setuptools.Extension('target', ['target.c'], define_macros=[{macro}])]")
+    add_sdist(tmp_path, "gpuenv_own", "1", setup=script, more={"target.c": "int target(void) { return TARGET; }"})
+    asking = "import ctypes, importlib.util as u; print(ctypes.CDLL(u.find_spec('target').origin).target())"
     source = tmp_path / "environment.yml"
     source.write_text(f"dependencies: [python=3.11, {{pip: [-f {tmp_path}/gpuenv_own, gpuenv_own]}}]")
-    for at, (gpu, capability) in enumerate([("H100", "9.0"), ("A100", "8.0"), ("H100", "9.0")]):
+    for at, (gpu, capability) in enumerate([("H100", "90"), ("A100", "80"), ("L4", "89")]):
         gpuenv("create", source, "-p", tmp_path / str(at), "--no-check", "--gpu", gpu, "--driver", "575")
-        assert python(tmp_path / str(at), "import own") == capability
+        assert python(tmp_path / str(at), asking) == capability
 
 
 KERNEL = """

@@ -16,7 +16,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import VERSION_PATTERN
 
 from gpuenv.engine.engine import Engine
-from gpuenv.engine.pypi_building import UvSettings, failed_build, install_patiently
+from gpuenv.engine.pypi_building import failed_build, install_patiently
+from gpuenv.engine.uv_settings import UvSettings
 from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Plan
 from gpuenv.model.pypi_file import WHOLE_SET
@@ -141,7 +142,7 @@ def install_requirements(
 
         # A project's indexes are among the lines, unless they were overridden.
         own = folder / "uv.toml" if folder and not plan.profile.project else None
-        settings = UvSettings(scratch, cache_folder() / "uv", site.built_for, own)
+        settings = UvSettings(scratch, site.built_for, own)
         _succeeded(install_patiently(run, settings, kept, engine.offline), doing)
 
 

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import json
-import os
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
+from gpuenv.engine.uv_settings import UvSettings
 from gpuenv.model.finding import GpuenvError
 from gpuenv.support.files import listing
 from gpuenv.support.process import Outcome
-from gpuenv.support.text import read_text
 
 Run = Callable[[Sequence[str | Path]], Outcome]
 
@@ -55,39 +52,6 @@ class BuildError(GpuenvError):
 def failed_build(outcome: Outcome) -> BuildError | None:
     found = _FAILED.search(outcome.stderr) or _FAILED_UNDER_PIP.search(outcome.stdout + outcome.stderr)
     return BuildError(found[1], outcome) if found else None
-
-
-@dataclass(frozen=True)
-class UvSettings:
-    """What uv takes only from a file, which is written to `scratch`."""
-
-    scratch: str
-    cache: Path
-    # Stands for the GPUs and the CUDA that source packages are compiled for.
-    built_for: str
-    # The user's uv.toml, which this file takes the place of.
-    own: Path | None
-
-    def options(self, tables: Iterable[str]) -> list[str | Path]:
-        """uv's key for a wheel that it has built leaves out the GPUs, but holds the variables set here for it.
-
-        Those go by name. What is not in the cache yet is built anew, and so needs none.
-        """
-        keyed = (f'"{name}" = {{ GPUENV_BUILT_FOR = "{self.built_for}" }}\n' for name in sorted(_built(self.cache)))
-        own = read_text(self.own, 1) if self.own and self.own.is_file() else ""
-        text = "".join([own, "\n", *tables, "[extra-build-variables]\n", *keyed])
-        Path(self.scratch, "uv.toml").write_text(text, "utf-8")
-        return ["--project", self.scratch]
-
-
-def _built(cache: Path) -> set[str]:
-    """The projects of which the cache holds a wheel that uv built."""
-    names: set[str] = set()
-    for bucket in cache.glob("sdists-v*"):
-        for _, folders, files in os.walk(bucket):
-            folders[:] = [name for name in folders if name != "src"]
-            names |= {canonicalize_name(name.partition("-")[0]) for name in files if name.endswith(".whl")}
-    return names
 
 
 @dataclass

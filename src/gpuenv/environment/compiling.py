@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shlex
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi import OLDEST_PYTHON_FOR_UV, Site, anchored, as_pip, uv_command
 from gpuenv.engine.pypi_building import BuildError
+from gpuenv.engine.uv_settings import UvSettings
 from gpuenv.environment.build_tools import build_requirements, is_extension, missing_tools
 from gpuenv.environment.distributions import remove_distributions, site_of
 from gpuenv.environment.journal import Journal
@@ -106,11 +108,16 @@ class _Builder:
         first = None if source.is_extension else self._pip(source.arguments, {})
         if first and first.code == 0:
             return
-        # What is compiled against one environment must not be taken from the cache for another.
-        uncached = [] if self.engine.offline else ["--no-cache-dir"]
-        last = self._pip([*source.arguments, "--no-build-isolation", *uncached], self._with_tools(source))
+        last = self._pip([*source.arguments, "--no-build-isolation", *self._caching(source)], self._with_tools(source))
         if last.code != 0:
             raise BuildError(source.name, first if first and "No module named" not in first.stderr else last)
+
+    def _caching(self, source: _Source) -> list[str]:
+        """A release that took an hour to compile is kept, but only for this place, framework and target."""
+        if self.site.version < OLDEST_PYTHON_FOR_UV or not source.arguments[0].startswith(f"{source.name}=="):
+            return ["--no-cache-dir"]
+        key = hashlib.sha256(repr((self.site.built_for, self.prefix, basis(self.plan))).encode()).hexdigest()[:16]
+        return list(map(str, UvSettings(self.scratch, key).options(building=[source.name])))
 
     def _with_tools(self, source: _Source) -> dict[str, str]:
         """The variables that put build tools in sight without installing them, where they could move a pin."""
