@@ -1,8 +1,11 @@
+import contextlib
 import io
+import json
 import tarfile
 
 import yaml
 
+from gpuenv.cli.main import run_command
 from tests.support.cli import gpuenv
 
 
@@ -10,9 +13,13 @@ def adapt(source, *flags, gpu="H100", code=0):
     return gpuenv("adapt", source, "--gpu", gpu, "--driver", "575", *flags, code=code)
 
 
-def adapted(source, *flags, **options):
-    """The conda entries, the pip entries and the warnings' text by cause."""
-    result = adapt(source, "--json", *flags, **options).json
+def adapted(source, *flags, gpu="H100"):
+    """The conda entries, the pip entries and the warnings' text by cause. A lost package is never exit 0."""
+    with contextlib.redirect_stdout(out := io.StringIO()):
+        code = run_command(["adapt", str(source), "--gpu", gpu, "--driver", "575", "--json", *flags])
+    result = json.loads(out.getvalue())
+    assert "text" in result, result
+    assert code == 3 * any(warning["cause"] == "package-dropped" for warning in result["warnings"])
     entries = yaml.safe_load(result["text"])["dependencies"]
     pip = [line for entry in entries if isinstance(entry, dict) for line in entry["pip"]]
     causes = {warning["cause"] for warning in result["warnings"]}

@@ -131,6 +131,7 @@ def test_conda_pin_leaves_a_release_that_a_pip_package_rules_out(publish, more):
     publish("vision", ["1.0", "pillow>=5.3,!=8.3.*"])
     for version in ("8.2.0", "8.3.2", "8.4.0"):
         more.add("pillow", version, depends=["python"])
+    publish("pillow", ["8.2.0"], ["8.3.2"], ["8.4.0"])
     conda, _, said = adapted(file("python=3.10", "pillow=8.3.2", pip=["vision"]), "-c", more.url)
     assert (conda[1], list(said)) == ("pillow=8.4.0", [])
 
@@ -291,8 +292,9 @@ def test_companion_is_kept_and_what_conflicts_with_it_goes(publish):
 
 
 @pytest.mark.parametrize("framework", ["torch==2.1.2", "torch<2.2"])
-def test_open_companion_is_pinned_where_its_newest_release_would_not_match(framework):
-    assert adapted(file("python=3.10", pip=[framework, "torchaudio"]))[1] == [framework, "torchaudio==2.1.2"]
+def test_open_companion_gets_the_release_of_its_framework(framework):
+    wheels = adapt(file("python=3.10", pip=[framework, "torchaudio"]), "--resolve", "--json").json["wheels"]
+    assert [wheel["version"] for wheel in wheels] == ["2.1.2", "2.1.2"]
 
 
 def test_name_is_found_in_the_channels_spelling():
@@ -319,10 +321,6 @@ def test_open_conda_package_is_capped_rather_than_a_pip_line_lost(publish):
     publish("cautious", ["1.0", "numpy<2"])
     conda, pip, _ = adapted(file("python=3.10", "numpy", pip=["cautious"]))
     assert (conda, pip) == (["python=3.10", "numpy<=1.26.4"], ["cautious"])
-
-
-def test_open_python_stays_one_that_the_old_pins_were_made_for():
-    assert adapted(file("pip", pip=["torch==1.12.1", "small==1.0"]))[0] == ["pip", "python=3.10"]
 
 
 def test_pip_pin_stops_short_of_a_breaking_release(publish):
@@ -367,10 +365,10 @@ def test_pip_pin_that_conda_can_meet_holds_beside_one_that_it_cannot():
     assert pip == ["tqdm==4.60.0"]
 
 
-def test_pin_is_dropped_with_a_warning_rather_than_sent_back_a_major_version(publish):
+def test_pin_goes_back_a_major_version_with_a_warning_rather_than_being_lost(publish):
     publish("toolkit", ["0.5", "torch"], ["2.9", "torch<2"])
     _, pip, said = adapted(file("python=3.10", pip=["torch==1.12.1", "toolkit==2.9"]))
-    assert (pip, "toolkit" in said["package-dropped"]) == (["torch==2.1.*"], True)
+    assert (pip, "toolkit==2.9 to 0.5" in said["breaking-release"]) == (["torch==2.1.*", "toolkit==0.5"], True)
 
 
 @pytest.mark.parametrize(

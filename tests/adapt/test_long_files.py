@@ -2,8 +2,6 @@
 
 import pytest
 
-from gpuenv.adapting.pip_yielding import Yielding
-from gpuenv.cli.main import run_command
 from gpuenv.engine.engine import Conflict, Engine, SolverInput
 from tests.adapt.helpers import adapted
 from tests.wheels.world import file
@@ -45,17 +43,12 @@ def test_conflict_of_one_problem_answers_only_those_that_ask_all_of_it():
         assert not isinstance(engine.solve(problem("python", "numpy", "jaxlib")), Conflict)
 
 
-def test_pins_that_are_loosened_for_want_of_time_stay_where_they_can(publish, monkeypatch, capsys):
+def test_pins_that_are_let_go_together_stay_where_they_can(publish):
     publish("app", ["1.0", "gone"], ["1.1", "leaf>=1.1"])
     publish("leaf", ["1.0"], ["1.1"])
     publish("other", ["1.0"], ["1.1"])
     source = file("python=3.10", pip=["app==1.0", "leaf==1.0", "other==1.0"])
-    monkeypatch.setattr("gpuenv.adapting.pip_trial._BRISK_SECONDS", 0)
-    loosen_all, calls = Yielding.loosen_all, []
-    monkeypatch.setattr(Yielding, "loosen_all", lambda self: calls.append(loosen_all(self)))
-    assert run_command(["adapt", str(source), "--gpu", "H100", "--driver", "575"]) == 0
-    assert capsys.readouterr().out.split()[-5::2] == ["app==1.1", "leaf==1.1", "other==1.0"]
-    assert calls
+    assert adapted(source)[1] == ["app==1.1", "leaf==1.1", "other==1.0"]
 
 
 def test_each_pin_that_clashes_out_of_sight_takes_its_closest_version(more):

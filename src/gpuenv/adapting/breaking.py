@@ -1,4 +1,4 @@
-"""Warning where a version moved across a release that is known to break code."""
+"""Warning where a pin moved far, or across a release that is known to break code."""
 
 from __future__ import annotations
 
@@ -7,31 +7,49 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from gpuenv.model.finding import Finding, InputError
-from gpuenv.model.plan import Plan
-from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
 from gpuenv.planning.pip_needs import parse_need
-from gpuenv.stacks.adapting import lore
+from gpuenv.planning.projects import project_of
+from gpuenv.profiles.draft import Draft
+from gpuenv.resolving.solver import Solution
+from gpuenv.stacks.compatibility import compatibility
 from gpuenv.support.specs import Spec, parse_spec
+from gpuenv.support.wording import listed
+
+_MANY_MINOR_RELEASES = 5
+# From here on a first number is a year, or counts releases, and says nothing of how much changed.
+_COUNTING = 20
+_TEST = "run the project's tests before you trust its results."
 
 
-def breaking_releases(before: Profile, plan: Plan) -> Iterator[Finding]:
-    old = {spec.name: spec for spec in _specs(before) if spec.ceiling}
-    new = {spec.name: spec.floor for spec in _specs(plan.profile)}
-    new |= {package.name: Version(package.version) for package in plan.packages if package.version[0].isdigit()}
-    for row in lore().breaks:
-        was = next((spec for name, spec in old.items() if re.fullmatch(row.names, name)), None)
-        now = next((version for name, version in new.items() if version and re.fullmatch(row.names, name)), None)
-        if was and was.ceiling and now and was.ceiling < row.at <= now:
-            message = f"{was.text} becomes {now}, across a release that breaks code\n{row.what}."
-            yield Finding("breaking-release", message, "run the project's tests before you trust its results.")
+def long_jumps(draft: Draft, solution: Solution) -> Iterator[Finding]:
+    versions, far = {**solution.versions, "python": str(solution.python)}, {}
+    for spec in _moved_pins(draft):
+        project = project_of(compatibility().forge_name(spec.name) or spec.name)
+        project = next(
+            (name for name in (project, project.removesuffix("-gpu")) if name in versions),
+            project_of(spec.name.removesuffix("-gpu")),
+        )
+        if not spec.ceiling or project not in versions:
+            continue
+        was, now = spec.ceiling, Version(versions[project])
+        crossed = [row for row in compatibility().breaks if re.fullmatch(row.names, spec.name) and was < row.at <= now]
+        for row in crossed:
+            yield Finding(
+                "breaking-release", f"{spec.text} becomes {now}, across a release that breaks code\n{row.what}.", _TEST
+            )
+        is_outside = now > was or (spec.floor and now < spec.floor)
+        is_far = was.major != now.major or abs(was.minor - now.minor) >= _MANY_MINOR_RELEASES
+        if is_outside and is_far and not crossed and was.major < _COUNTING:
+            far[project] = f"{spec.text} to {now}"
+    if far:
+        yield Finding("breaking-release", f"these pins move a long way: {listed(far.values())}", _TEST)
 
 
-def _specs(profile: Profile) -> Iterator[Spec]:
-    for entry in profile.dependencies:
+def _moved_pins(draft: Draft) -> Iterator[Spec]:
+    for line in draft.lines:
         with suppress(InputError):
-            yield parse_spec(entry)
-    for entry in profile.pip:
-        with suppress(InputError):
-            if need := parse_need(entry):
+            if line.before and line.changed and line in draft.conda:
+                yield parse_spec(line.before)
+            elif line.before and line.changed and (need := parse_need(line.before)):
                 yield need.as_spec

@@ -24,3 +24,8 @@ def is_pip_export(projects: Iterable[str]) -> bool:
 def is_plumbing(name: str) -> bool:
     """By its name alone."""
     return bool(_PLUMBING.fullmatch(name))
+
+
+def is_first_version(version: str) -> bool:
+    """Any two projects of one name may share it."""
+    return bool(re.fullmatch(r"0\.0[\d.]*|0\.1(\.0)?|1\.0(\.0)?", version))

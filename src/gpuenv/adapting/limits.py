@@ -7,18 +7,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 
-from gpuenv.adapting.bench import Bench, matches, runs_on
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
-from gpuenv.support.specs import Spec, parse_spec, version_matches
+from gpuenv.resolving.conda_versions import runs_on
+from gpuenv.resolving.planner import Planner
+from gpuenv.support.specs import Spec, parse_spec, spec_matches, version_matches
 
 
 class Limits:
     """The versions that some pins leave to other packages. It allows all that can be installed, and more."""
 
-    def __init__(self, bench: Bench, python: Version | None) -> None:
-        self.bench, self.python = bench, python
+    def __init__(self, planner: Planner, python: Version | None) -> None:
+        self.planner, self.python = planner, python
         self._bounds: defaultdict[str, set[str]] = defaultdict(set)
         self._versions_left = cache(self._versions)
 
@@ -30,7 +31,9 @@ class Limits:
     def following(self, pins: Iterable[Spec]) -> Limits:
         """Adds what every build of a pinned package asks of others."""
         for pin in pins:
-            self.holding([pin])._follow([package for package in self._builds(pin.name) if matches(pin, package)])
+            self.holding([pin])._follow(
+                [package for package in self._builds(pin.name) if spec_matches(pin.text, package)]
+            )
         return self
 
     def allow(self, package: Package) -> bool:
@@ -46,7 +49,7 @@ class Limits:
                 self._follow([part for part in self._builds(name) if version_matches(bound, part.version)], False)
 
     def _builds(self, name: str) -> list[Package]:
-        return [package for package in self.bench.records(name) if not self.python or runs_on(package, self.python)]
+        return [package for package in self.planner.records(name) if not self.python or runs_on(package, self.python)]
 
     def _versions(self, name: str) -> set[str]:
         return {package.version for package in self._builds(name) if self._takes(name, package.version)}

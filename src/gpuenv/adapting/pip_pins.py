@@ -1,160 +1,197 @@
-"""The pip lines: each keeps its pin if uv can meet it beside conda's packages, else takes the closest version."""
+"""The pip lines: each keeps its pin if it can, else takes the first later release that works, else an earlier one."""
 
 from __future__ import annotations
 
-from gpuenv.adapting.bench import Bench
-from gpuenv.adapting.era import is_framework
-from gpuenv.adapting.pip_caps import Caps
-from gpuenv.adapting.pip_conda import CondaSide
-from gpuenv.adapting.pip_conflicts import asked_for, without_wheels
-from gpuenv.adapting.pip_lines import repinned
-from gpuenv.adapting.pip_sources import Sources
-from gpuenv.adapting.pip_trial import Trial
-from gpuenv.adapting.pip_yielding import Yielding
-from gpuenv.adapting.ready_built import is_left_behind, take_ready_built
-from gpuenv.adapting.toolchain import add_build_needs
-from gpuenv.adapting.wheels import name_brought_wheels
-from gpuenv.engine.engine import Conflict
-from gpuenv.model.finding import GpuenvError
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from enum import IntEnum
+
+from gpuenv.adapting.export_signs import is_first_version, is_plumbing
+from gpuenv.engine.pypi_resolving import PipProblem, Resolution, Resolver, Wanted
+from gpuenv.engine.uv_messages import PipConflict
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.projects import project_of
-from gpuenv.stacks.adapting import Floor, lore
+from gpuenv.planning.projects import by_project, is_python_package
+from gpuenv.profiles.draft import Draft
+from gpuenv.resolving.conda_versions import named_version
+from gpuenv.resolving.frameworks import is_framework
+from gpuenv.resolving.lines import bounding_lines, parsed, pip_lines
+from gpuenv.resolving.solver import PipConflictError, Solver, conda_bounds, open_in_conda
+from gpuenv.stacks.compatibility import Floor, compatibility
 
-_CONFLICTS_ONE_BY_ONE = 40
-_MOST_CONFLICTS = 150
 
+class Leeway(IntEnum):
+    """How far a project may leave its pin. Each is tried in turn."""
 
-class UnresolvedError(GpuenvError):
-    """uv answered, and no change ends the conflict."""
+    NONE = 0
+    LATER = 1
+    EARLIER = 2
+    ANY = 3
 
 
 class PipPins:
-    def __init__(self, bench: Bench, plan: Plan, sources: Sources, conda: CondaSide) -> None:
-        self.bench, self.plan, self.sources, self.conda = bench, plan, sources, conda
-        self.python = sources.resolver.python
-        self.trial = Trial(bench, plan, sources.resolver, conda)
-        self.yielding = Yielding(self.trial)
-        # Companions whose lines must say the version, since uv would take another.
-        self.paired: set[str] = set()
-        self.lifted: list[Floor] = []
-        # Project -> version, for all that the lines install.
-        self.brought: dict[str, str] = {}
+    """Every conflict gives some project more leeway or drops a line, so the work is bounded by the number of lines."""
 
-    def settle(self) -> dict[str, str]:
-        """Gives the versions that conda's packages must move to, by name; where none, the lines are written."""
-        trial, yielding = self.trial, self.yielding
-        if not trial.fixed and not trial.ranges:
-            return {}
-        if yielding.frameworks_clash():
-            yielding.free_frameworks()
-        self._drop_backports()
-        self._survey()
-        for conflicts in range(_MOST_CONFLICTS):
-            outcome = self._resolve()
-            if not isinstance(outcome, Conflict):
-                caps = Caps(self.bench, self.plan, self.conda, trial.resolve, outcome)
-                if self._lift(caps.mend(self.lifted)) or self._pair_companions(caps.versions):
-                    continue
-                self._conclude(caps)
-                return self.conda.bounds
-            if yielding.drop_unknown(outcome.text) or self._admit_sources(outcome.text):
-                continue
-            if conflicts >= _CONFLICTS_ONE_BY_ONE:
-                yielding.loosen_all()
-            if not yielding.give_way(outcome.text) and not yielding.free_frameworks():
-                raise UnresolvedError("pypi-failed", "uv finds no versions that go together", "", (outcome.text[:400],))
-        raise UnresolvedError("pypi-failed", f"they have more than {_MOST_CONFLICTS} conflicts", "")
+    def __init__(self, draft: Draft, solver: Solver, plan: Plan, immovable: Collection[str]) -> None:
+        self.draft, self.solver, self.plan = draft, solver, plan
+        self.problem = solver.problem(draft, plan)
+        self.in_conda = {project: package.name for project, package in by_project(plan.packages).items()}
+        movable = {project for project in self.problem.held if self.in_conda[project] not in immovable}
+        self.open_in_conda = open_in_conda(draft, plan) & movable
+        self.lines = {line: need for line, need in bounding_lines(draft).items() if not need.direct}
+        # The frameworks and their companions are never dropped.
+        self.essential = {need.name for wish in parsed(draft).wheels for need in wish.needs}
+        bound = {need.name for line, need in self.lines.items() if need.specifier and not line.guessed}
+        pinned = (bound - self.in_conda.keys()) | (movable - self.open_in_conda)
+        self.leeway = {name: Leeway.NONE for name in sorted(pinned) if not is_framework(name)}
+        # Pinned to a release that the index never had. A much earlier one there is likely to be a placeholder.
+        self.unreleased: set[str] = set()
+        self.frameworks_rise = False
+        # The versions that conda's packages must move to first, by conda's name.
+        self.conda_bounds: dict[str, str] = {}
 
-    @property
-    def unchecked(self) -> list[str]:
-        compiled = self.sources.compiled(self.brought)
-        extensions = {project_of(name) for names in lore().extensions.values() for name in names}
-        trusted = (self.trial.skipped | extensions) - self.conda.names.keys() - compiled.keys()
-        return [
-            *(need.name for line, need in self.trial.needs.items() if line.text and need.name in trusted),
-            *compiled,
-        ]
+    def settle(self) -> bool:
+        """Whether the lines are settled. If not, conda's packages must move first, or a framework has moved."""
+        if not self.problem.requirements or not self.plan.package("python"):
+            return True
+        while isinstance(outcome := self._resolve(), PipConflict):
+            if not self._give_way(outcome):
+                raise PipConflictError(outcome, self.problem.python, adapted=True)
+        outcome = self._tightened(outcome)
+        if self.frameworks_rise:
+            self._write({name: version for name, version in outcome.versions.items() if name in self.essential})
+            return False
+        bounds = conda_bounds(self.plan, outcome, self.solver.planner)
+        self.conda_bounds = {self.in_conda[project]: bound for project, bound in bounds.items()}
+        if not bounds:
+            self._write(outcome.versions)
+        return not bounds
 
-    def _resolve(self) -> dict[str, str] | Conflict:
-        """A loosened pin is still preferred, so it moves only if something is in its way."""
-        if self.yielding.has_loosened and self.yielding.exact_pins:
-            if (outcome := self.trial.resolve_briskly()) is not None:
-                return outcome
-            self.yielding.loosen_all()
-        return self.trial.resolve((), self.conda.held)
+    def _resolve(self) -> Resolution | PipConflict:
+        tried, outcome = self.solver.resolve(self.draft, self._loosened(), self.open_in_conda)
+        self.problem = replace(self.problem, freed=tried.freed & self.open_in_conda, excluded=tried.excluded)
+        return outcome
 
-    def _conclude(self, caps: Caps) -> None:
-        """Write the lines, unless something must first change on conda's side or among the frameworks."""
-        bench, trial, python = self.bench, self.trial, self.python
-        self.conda.follow(caps.versions)
-        caps.ask_conda()
-        self.brought = {name: version for name, version in caps.versions.items() if name not in self.conda.names}
-        if self.conda.bounds or name_brought_wheels(bench, self.brought):
-            return
-        compiled = {name: self.brought[name] for name in self.sources.compiled(self.brought)}
-        if take_ready_built(bench, self.plan, python, compiled, trial.suits):
-            return
-        for line in trial.lines_of(compiled):
-            if not line.before and is_left_behind(bench, name := trial.name(line), python):
-                trial.give_up(line, f"neither {bench.where} nor PyPI has it built for Python {python.major_minor}")
-                del self.brought[name]
-        if not add_build_needs(bench, self.plan, self.sources.compiled(self.brought)):
-            self._write(caps.versions)
-            caps.write()
+    def _loosened(self) -> PipProblem:
+        problem, loose = self.problem, {name: self._pivot(name) for name, leeway in self.leeway.items() if leeway}
+        rising = [Wanted(name, f">={pivot}") for name, pivot in loose.items() if self.leeway[name] is Leeway.LATER]
+        bounds = [Wanted(name, f"<={pivot}") for name, pivot in loose.items() if self.leeway[name] is Leeway.EARLIER]
+        bounds += [Wanted(name, f">={Version(loose[name]).major_minor}") for name in self.unreleased & loose.keys()]
+        # The planner's own bounds stay, unless the frameworks that they were for move.
+        own = {(need.name, str(need.specifier)) for need in self.lines.values()}
+        opened = {(name, versions) for name, versions in own if name in loose}
+        if self.frameworks_rise:
+            rising += self._later_frameworks()
+            every = ((need.name, need.versions) for need in problem.requirements)
+            opened |= {pair for pair in every if pair not in own or pair[0] in self.essential}
 
-    def _drop_backports(self) -> None:
-        for line in self.trial.lines_of(lore().backports):
-            if self.bench.draft.changed and lore().backports[self.trial.name(line)] <= self.python:
-                del self.trial.ranges[line]
-                line.change(None, f"Python {self.python.major_minor} has it built in")
+        def relaxed(needs: Iterable[Wanted]) -> tuple[Wanted, ...]:
+            return tuple(replace(need, versions="") if (need.name, need.versions) in opened else need for need in needs)
 
-    def _survey(self) -> None:
-        """All lines at once, which is much faster than a conflict for each that has no wheel."""
-        trial = self.trial
-        lines = {trial.name(line): line for line in trial.ranges if trial.name(line) not in trial.skipped}
-        ranges = {name: trial.ranges[line] for name, line in lines.items()}
-        moves = self.sources.survey(lines, ranges, fits=not self.bench.draft.changed)
-        for line in trial.lines_of(moves):
-            trial.move(line, f"=={moves[trial.name(line)]}", moves[trial.name(line)])
-        for text in self.sources.complaints:
-            for line in trial.lines_of(set(asked_for(text)[:1]) - dict(without_wheels(text)).keys()):
-                if line.guessed:
-                    trial.give_up(line, f"neither {self.bench.where} nor PyPI has it")
-            self.yielding.drop_unknown(text)
+        return replace(
+            problem,
+            requirements=relaxed(problem.requirements),
+            rising=tuple(rising),
+            constraints=(*relaxed(problem.constraints), *bounds),
+            freed=problem.freed | (loose.keys() & problem.held.keys()),
+            preferred={**problem.preferred, **loose},
+        )
 
-    def _lift(self, row: Floor | None) -> bool:
-        """Whether a pin had to rise."""
-        if row:
-            self.lifted.append(row)
-            if not is_framework(row.project):
-                self.conda.ask(row.project, f">={row.floor}")
-                for line in self.trial.lines_of([row.project]):
-                    self.trial.move(line, f"=={row.floor}.*", str(row.floor))
-        return row is not None
+    def _pivot(self, project: str) -> str:
+        """The version that it is to stay close to: of a range, the newest."""
+        if project in self.problem.held:
+            return self.problem.held[project]
+        need = max((n for n in self.lines.values() if n.name == project), key=lambda n: (bool(n.pinned), n.is_capped))
+        if need.pinned:
+            return need.pinned.partition("+")[0].lstrip("vV")
+        newest = self.solver.resolver.files({project: str(need.public)} if need.is_capped else {}, self.problem.python)
+        return newest[project].version if newest else str(named_version(need.as_spec) or 0).removesuffix(".99999")
 
-    def _admit_sources(self, text: str) -> bool:
-        """Not where conda's packages are in the way: uv has then walked back to releases that nobody wants."""
-        wanted = {name: versions for name, versions in without_wheels(text) if name not in self.yielding.unreleased}
-        return not self.conda.clashes(text) and self.sources.admit(wanted)
+    def _later_frameworks(self) -> list[Wanted]:
+        found = []
+        for wish in parsed(self.draft).gpu_wheels:
+            rows = self.solver.planner.fitting_wheels(wish.wheels.name)
+            floor = max(
+                filter(None, (*(row.versions.since for row in rows[:1]), *(s.floor for s in wish.limits))), default=0
+            )
+            cap = "".join(f",<{row.versions.before}" for row in rows[-1:] if row.versions.before)
+            found += [Wanted(need.name, f">={floor}{cap}") for need in wish.own[:1]]
+        return found
 
-    def _pair_companions(self, versions: dict[str, str]) -> bool:
-        """Whether any is of another release than its framework, which not all of them declare."""
-        before = len(self.paired)
-        for known in (wish.wheels for wish in self.bench.parsed.gpu_wheels if wish.wheels.project in versions):
-            rows = (row for row in known.releases if Version(versions[known.project]) in row.versions)
-            for name, paired in (pair for row in rows for pair in row.goes_with.items()):
-                if self.trial.lines_of([name]) and name in versions and Version(versions[name]).major_minor != paired:
-                    self.paired.add(name)
-                    self.trial.fixed.append(f"{name}=={paired}.*")
-        return len(self.paired) > before
+    def _give_way(self, conflict: PipConflict) -> bool:
+        """Whether anything could."""
+        named = conflict.projects
+        self.unreleased |= {
+            name for name in conflict.unreleased if any(n.name == name and n.pinned for n in self.lines.values())
+        }
+        guesses = (need.name for line, need in self.lines.items() if line.guessed and need.name in named)
+        if self._drop(
+            (*conflict.unknown, *filter(self._is_namesake, conflict.unreleased), *guesses),
+            "PyPI has no such release, or none that installs with the rest",
+        ):
+            return True
+        if any(self.leeway.get(name) is Leeway.NONE for name in named):
+            # A pin that may rise still takes its lowest release that works, so all can be let go at once.
+            exact = (need.name for need in self.lines.values() if need.pinned and need.name not in self.in_conda)
+            self.leeway |= {name: Leeway.LATER for name in (*named, *exact) if self.leeway.get(name) is Leeway.NONE}
+            return True
+        if self.solver.resolver.compile_anyway(named):
+            return True
+        if left := [name for name in named if self.leeway.get(name, Leeway.ANY) < Leeway.ANY]:
+            name = min(left, key=lambda name: (self.leeway[name], name not in conflict.dependencies))
+            self.leeway[name] = Leeway(self.leeway[name] + 1)
+            return True
+        if not self.frameworks_rise and any(map(is_framework, self.essential.intersection(named))):
+            self.frameworks_rise = True
+            return True
+        own = {need.name for need in pip_lines(self.draft).values()} - self.essential - self.in_conda.keys()
+        spare = sorted((name for name in named if name in own), key=lambda name: name in conflict.dependencies)
+        self.frameworks_rise = False
+        return self._drop(
+            spare[:1], f"no version can be installed with the rest on Python {self.problem.python.major_minor}"
+        )
 
-    def _write(self, versions: dict[str, str]) -> None:
-        for line in self.trial.ranges:
-            need = self.trial.needs[line]
-            if (version := versions.get(need.name)) and (
-                not need.takes(version) or need.name in self.paired or (need.tag and not self.trial.has_own_index)
-            ):
-                reason = f"the closest version that installs with the rest on Python {self.python}"
-                lifts = (row.why for row in reversed(self.lifted) if row.project == need.name)
-                line.change(repinned(need, version), next(lifts, reason))
+    def _is_namesake(self, project: str) -> bool:
+        """Of a release that PyPI never had: it was installed from source, or is a library from conda's list."""
+        records = self.solver.planner.records(project) if is_plumbing(project) else []
+        is_native = bool(records) and not any(map(is_python_package, records))
+        return project in self.unreleased and (is_native or is_first_version(self._pivot(project)))
+
+    def _drop(self, projects: Iterable[str], reason: str) -> bool:
+        names = set(projects) - self.essential - self.in_conda.keys()
+        lines = [line for line, need in self.lines.items() if need.name in names and line in self.draft.pip]
+        for line in lines:
+            self.draft.give_up(line, reason)
+            self.leeway.pop(self.lines.pop(line).name, None)
+        self.problem = replace(
+            self.problem, requirements=tuple(n for n in self.problem.requirements if n.name not in names)
+        )
+        return bool(lines)
+
+    def _tightened(self, resolution: Resolution) -> Resolution:
+        """With any version allowed, uv took the newest."""
+        free = (name for name, leeway in self.leeway.items() if leeway is Leeway.ANY and name in resolution.versions)
+        if risen := [name for name in free if Version(resolution.versions[name]) > Version(self._pivot(name))]:
+            self.leeway |= dict.fromkeys(risen, Leeway.LATER)
+            if isinstance(closer := self._resolve(), Resolution):
+                return closer
+        return resolution
+
+    def _write(self, versions: Mapping[str, str]) -> None:
+        reason = f"the closest version that installs with the rest on Python {self.problem.python.major_minor}"
+        for line, need in self.lines.items():
+            if need.name in versions.keys() - self.in_conda.keys() and not need.takes(versions[need.name]):
+                line.change(need.asking(f"=={versions[need.name]}", marked=True), reason)
+
+
+def drop_backports(draft: Draft, python: Version) -> None:
+    for line, need in pip_lines(draft).items() if draft.changed else ():
+        if (since := compatibility().backports.get(need.name)) and since <= python:
+            line.change(None, f"Python {python.major_minor} has it built in")
+
+
+def raise_pin(draft: Draft, resolver: Resolver, python: Version, row: Floor) -> None:
+    first = resolver.files({row.project: f">={row.floor}"}, python, "--no-build", "--resolution=lowest-direct")
+    for line, need in bounding_lines(draft).items():
+        if need.name in first and need.is_capped:
+            line.change(need.asking(f"=={first[need.name].version}", marked=True), row.why)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from gpuenv.cli.output import say, say_table, warn
 from gpuenv.cli.project_report import project_rows
+from gpuenv.cli.wheel_report import print_changes, print_wheels
 from gpuenv.engine.package_cache import not_cached
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
@@ -60,7 +61,12 @@ def print_plan(plan: Plan, verbose: bool = False, bundled: bool = False) -> None
     wheels = [(by_version(wheel.requirement), wheel.reason) for wheel in plan.setup.wheel_files]
     lines = [line for line in plan.pypi if line != WHOLE_SET]
     reasons = ["" if PypiFile.parse(line) else line.partition("  # ")[2] for line in lines]
-    _section("From PyPI", [*wheels, *zip(map(by_version, lines), reasons, strict=True)])
+    if plan.wheels:
+        print_wheels(plan, verbose)
+    else:
+        wheels += zip(map(by_version, lines), reasons, strict=True)
+    _section("From PyPI (not in the sizes above)", wheels)
+    print_changes(plan.changes)
     licences = [(licence, _some(sorted(names))) for licence, names in nvidia_licences(plan).items()]
     _section("NVIDIA's licences that apply", licences)
     warn(plan.warnings)

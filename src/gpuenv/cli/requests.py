@@ -26,6 +26,9 @@ def add_request(parser: ArgumentParser, with_specs: bool = True) -> None:
     add_channels(parser)
     parser.add_argument("--allow-jit", action="store_true", help="accept a build that has only PTX for the GPU")
     parser.add_argument("--pypi", action="store_true", help="take the framework and CUDA from their makers' wheels")
+    parser.add_argument("--adapt", action="store_true", help="where pins cannot work, take the closest that can")
+    parser.add_argument("--resolve", action="store_true", help="resolve the PyPI packages first, as for a project")
+    parser.add_argument("--override-indexes", action="store_true", help="use only the configured PyPI index")
 
 
 def channels_of(args: Namespace) -> ChannelOptions:
@@ -45,6 +48,7 @@ def request_of(args: Namespace) -> Request:
     request = Request(
         words[0], list(map(str, words[1:])), target_of(args), channels_of(args), args.allow_jit, args.pypi
     )
+    request = replace(request, adapt=args.adapt, resolve=args.resolve, override_indexes=args.override_indexes)
     return replace(request, extras=args.extra, groups=args.group)
 
 

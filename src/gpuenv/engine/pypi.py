@@ -17,6 +17,7 @@ from packaging.version import VERSION_PATTERN
 
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi_building import failed_build, install_patiently
+from gpuenv.engine.pypi_indexes import pip_settings_for_uv
 from gpuenv.engine.uv_settings import UvSettings
 from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Plan
@@ -76,14 +77,17 @@ def uv(engine: Engine, arguments: Sequence[str | Path], doing: str, cwd: Path | 
     return _succeeded(engine.attempt(command, env, cwd), doing)
 
 
-def uv_command(engine: Engine, arguments: Sequence[str | Path]) -> tuple[list[str | Path], dict[str, str]]:
-    """With the variables to add for it."""
+def uv_command(
+    engine: Engine, arguments: Sequence[str | Path], lines: Sequence[str] = ()
+) -> tuple[list[str | Path], dict[str, str]]:
+    """With the variables to add for it. As in pip, the --index-url among `lines` outranks the configured one."""
     from uv import find_uv_bin
 
     env = {"UV_CACHE_DIR": str(cache_folder() / "uv"), "UV_PYTHON_DOWNLOADS": "never", "UV_SYSTEM_CERTS": "1"}
-    for name in ("INDEX_URL", "EXTRA_INDEX_URL"):
-        if f"PIP_{name}" in os.environ and f"UV_{name}" not in os.environ:
-            env[f"UV_{name}"] = os.environ[f"PIP_{name}"]
+    env |= pip_settings_for_uv()
+    for line in lines:
+        if line.startswith("--index-url "):
+            env["UV_INDEX_URL"] = os.path.expandvars(line.split()[1])
     flags = ["--quiet", "--no-progress", *(["--offline"] if engine.offline else [])]
     return [find_uv_bin(), *flags, *arguments], env
 
@@ -136,7 +140,7 @@ def install_requirements(
             def into(prefix: Path, site_packages: Path) -> Outcome:
                 elsewhere: list[str | Path] = [*for_python(plan.platform, site.version), "--target", site_packages]
                 place: list[str | Path] = ["--python", site.python, "--prefix", prefix] if activated else elsewhere
-                return attempt(*uv_command(engine, [*arguments, *place, *more]))
+                return attempt(*uv_command(engine, [*arguments, *place, *more], lines))
 
             return site.through_staging(into)
 

@@ -7,7 +7,8 @@ import re
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,6 +18,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi import uv
 from gpuenv.model.finding import GpuenvError
+from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Requirement
 from gpuenv.model.pypi_file import PypiFile
@@ -32,11 +34,12 @@ _SYSTEMS = {"win": "pc-windows-msvc", "osx": "apple-darwin"}
 _MANYLINUX = (17, 28, *range(31, 41))
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(msgspec.Struct, frozen=True, rename={"uploaded": "upload-time"}):
     url: str | None = None
     path: str | None = None
-    hashes: dict[str, str] = field(default_factory=dict)
+    hashes: dict[str, str] = msgspec.field(default_factory=dict)
+    size: int | None = None
+    uploaded: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def _look_up(engine: Engine, lines: Sequence[str], plan: Plan) -> dict[str, Pypi
     python = ["--python-version", str(Version(p.version).major_minor)] if (p := plan.package("python")) else []
     with tempfile.TemporaryDirectory() as scratch:
         (wanted := Path(scratch, "requirements.in")).write_text("\n".join(lines), encoding="utf-8")
-        target = ["--python", sys.executable, *python, "--python-platform", _uv_platform(plan)]
+        target = ["--python", sys.executable, *python, "--python-platform", uv_platform(plan.machines)]
         flags = ["--no-deps", "--format", "pylock.toml", "--index-strategy", "unsafe-best-match"]
         output = Path(scratch, "pylock.toml")
         uv(engine, ["pip", "compile", wanted, *target, *flags, "-o", output], "locking the PyPI packages", folder)
@@ -90,9 +93,10 @@ def files_in(pylock: Path) -> dict[str, PypiFile]:
     return {canonicalize_name(r.name): _best_file(r, pylock.parent) for r in releases if r.wheels or r.sdist}
 
 
-def _uv_platform(plan: Plan) -> str:
-    system, _, processor = plan.platform.partition("-")
-    glibc = min(filter(None, (machine.glibc for machine in plan.machines)), default=Version("2.28"))
+def uv_platform(machines: Sequence[Machine]) -> str:
+    """That whose wheels load on all of them."""
+    system, _, processor = machines[0].platform.partition("-")
+    glibc = min(filter(None, (machine.glibc for machine in machines)), default=Version("2.28"))
     level = max((level for level in _MANYLINUX if level <= glibc.minor), default=_MANYLINUX[0])
     return f"{_PROCESSORS.get(processor, processor)}-{_SYSTEMS.get(system, f'manylinux_2_{level}')}"
 
@@ -100,9 +104,13 @@ def _uv_platform(plan: Plan) -> str:
 def _best_file(release: _Release, folder: Path) -> PypiFile:
     """uv lists only files that fit. As in pip, the most specific wheel is preferred."""
 
+    places = filter(None, (*release.wheels, release.sdist))
+    released = min((place.uploaded.date() for place in places if place.uploaded), default=None)
+
     def file_at(place: _Place) -> PypiFile:
         url = place.url or Path(os.path.normpath(folder / (place.path or ""))).as_uri()
-        return PypiFile(release.name, release.version, url.partition("#")[0], place.hashes.get("sha256"))
+        digest = place.hashes.get("sha256")
+        return PypiFile(release.name, release.version, url.partition("#")[0], digest, None, place.size, released)
 
     def specificity(file: PypiFile) -> tuple[bool, bool, bool]:
         tags = parse_wheel_filename(file.file_name)[3]

@@ -1,115 +1,309 @@
-"""Asking uv whether pip lines can be met beside conda's packages. Nothing is built or installed."""
+"""Resolving PyPI requirements beside conda's packages, with uv. Nothing is built, and no package's code is run.
+
+uv is held to wheels. A source package takes part as an empty wheel that states the needs read from its archive.
+No step has a time limit, so a slow network gives the same answer or an error.
+"""
 
 from __future__ import annotations
 
 import json
 import os
 import re
+import sys
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
+from tempfile import mkdtemp
 
-from gpuenv.engine.engine import Conflict, Engine
-from gpuenv.engine.pypi import for_python, uv_command
-from gpuenv.engine.pypi_files import download, files_in, logins
+from gpuenv.engine.engine import Engine
+from gpuenv.engine.pypi import as_pip, uv_command
+from gpuenv.engine.pypi_files import download, files_in, logins, uv_platform
 from gpuenv.engine.sdists import Sdist, read_sdist
 from gpuenv.engine.settings import network_variables
+from gpuenv.engine.uv_messages import LOG_STEPS, PipConflict, conflict_in, error_lines, passed_over, with_extras
 from gpuenv.model.finding import GpuenvError
+from gpuenv.model.machine import Machine
+from gpuenv.model.profile import Requirement
 from gpuenv.model.pypi_file import PypiFile
 from gpuenv.model.version import Version
 from gpuenv.support.files import listing
-from gpuenv.support.process import Outcome, attempt
+from gpuenv.support.process import attempt
+from gpuenv.support.secrets import without_secrets
 
-# Folders of stand-in wheels.
-_CONDA, _SOURCES = "conda", "sources"
+_REQUEST = "gpuenv-request"
+# Or a conflict that lies elsewhere would download every source release of a project.
+_SOURCES_TRIED = 3
 _CACHING = """
 [[index]]
-name = "gpuenv-caching"
+name = "gpuenv-caching-{number}"
 url = {url}
 explicit = true
 cache-control = {{ api = "max-age=600", files = "max-age=365000000, immutable" }}
 """
 
 
-class TooSlowError(GpuenvError):
-    """uv had not answered when its time was up. What it downloaded stays in its cache."""
+class IndexUnreachableError(GpuenvError):
+    """uv gave neither a solution nor a conflict."""
 
 
 @dataclass(frozen=True)
-class Resolver:
-    engine: Engine
-    platform: str
+class Wanted:
+    name: str
+    versions: str = ""
+    extras: frozenset[str] = frozenset()
+
+    def __str__(self) -> str:
+        return self.name + (f"[{','.join(sorted(self.extras))}]" if self.extras else "") + self.versions
+
+    @property
+    def is_pin(self) -> bool:
+        return bool(re.fullmatch(r"==[^*,]*", self.versions))
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """Releases after `day` are passed over: those of the projects in `only`, or else of all but those in `exempt`."""
+
+    day: date
+    only: frozenset[str] = frozenset()
+    exempt: frozenset[str] = frozenset()
+
+    @property
+    def options(self) -> list[str]:
+        end = f"{self.day}T23:59:59Z"
+        if self.only:
+            return [f"--exclude-newer-package={name}={end}" for name in sorted(self.only)]
+        return [f"--exclude-newer={end}", *(f"--exclude-newer-package={name}=false" for name in sorted(self.exempt))]
+
+    def bars(self, file: PypiFile) -> bool:
+        applies = file.name in self.only if self.only else file.name not in self.exempt
+        return applies and (file.released or self.day) > self.day
+
+
+@dataclass(frozen=True)
+class PipProblem:
     python: Version
-    scratch: str
-    seconds: float = 30
-    # The source packages that uv may take, by project and version.
-    sdists: dict[tuple[str, str], Sdist] = field(default_factory=dict)
-    _looked_up: dict[object, dict[str, PypiFile] | Conflict] = field(default_factory=dict)
+    requirements: tuple[Wanted, ...]
+    # Requirements that take their lowest version that works, and not their highest.
+    rising: tuple[Wanted, ...] = ()
+    constraints: tuple[Wanted, ...] = ()
+    overrides: tuple[Wanted, ...] = ()
+    # Project -> version, for conda's packages. conda has seen to their needs.
+    held: Mapping[str, str] = field(default_factory=dict)
+    # Those of them for which uv may choose another version.
+    freed: frozenset[str] = frozenset()
+    # Projects that are taken on trust, whoever needs them.
+    excluded: frozenset[str] = frozenset()
+    # Project -> version; kept where the requirements allow.
+    preferred: Mapping[str, str] = field(default_factory=dict)
+    cutoff: Cutoff | None = None
 
-    def resolve(
-        self, lines: Sequence[str], held: Mapping[str, str], skipped: Iterable[str], preferred: Mapping[str, str]
-    ) -> dict[str, str] | Conflict:
-        """Project -> version. `held` are conda's, whose needs conda has seen to, and `skipped` are taken on trust."""
-        stand_ins = [f"{name} @ {self._stand_in(_CONDA, name, version).as_uri()}" for name, version in held.items()]
-        result = listing(self.scratch, "result", (f"{name}=={version}" for name, version in preferred.items()))
-        kept, trusted = listing(self.scratch, "held", stand_ins), listing(self.scratch, "skipped", skipped)
-        sources = ["--find-links", _SOURCES] if Path(self.scratch, _SOURCES).exists() else []
+
+@dataclass(frozen=True)
+class Resolution:
+    # By project, conda's too.
+    versions: dict[str, str]
+    # Project -> those that it depends on.
+    needs: Mapping[str, Collection[str]] = field(default_factory=dict)
+
+
+class Resolver:
+    """From the configured indexes and those that `options()` names: lines of a requirements file."""
+
+    def __init__(
+        self, engine: Engine, machines: Sequence[Machine], options: Callable[[], Sequence[str]], scratch: str
+    ) -> None:
+        self.engine, self.machines, self.options, self.scratch = engine, machines, options, Path(scratch)
+        self._shuns_compiling = False
+        self._shunned: set[str] = set()
+        self._compiled_anyway: set[str] = set()
+        self._sdists: dict[PypiFile, Sdist] = {}
+        self._offered: defaultdict[Version, set[PypiFile]] = defaultdict(set)
+        self._answers: dict[object, tuple[Resolution | PipConflict, str]] = {}
+        self._files: dict[object, PypiFile | None] = {}
+
+    def shun_compiling(self, but: Iterable[str]) -> None:
+        """From here on, pass over a source that must be compiled where a later release has a wheel."""
+        if not self._shuns_compiling:
+            self._shuns_compiling, self._compiled_anyway = True, set(but)
+            self._offered.clear()
+
+    def compile_anyway(self, projects: Iterable[str]) -> bool:
+        """Whether any of them had been passed over."""
+        new = self._shunned.intersection(projects) - self._compiled_anyway
+        self._compiled_anyway |= new
+        return bool(new)
+
+    def resolve(self, problem: PipProblem) -> Resolution | PipConflict:
+        outcome, log = self._with_sources(problem)
+        if isinstance(outcome, Resolution) and (extended := (with_extras(log) & problem.held.keys()) - problem.freed):
+            # Only the index knows what an extra of one of conda's packages needs.
+            pins = (*problem.constraints, *(Wanted(name, f"=={problem.held[name]}") for name in sorted(extended)))
+            held = {name: version for name, version in problem.held.items() if name not in extended}
+            whole = self._with_sources(replace(problem, held=held, constraints=pins))[0]
+            return whole if isinstance(whole, Resolution) else outcome
+        return outcome
+
+    def files(self, wanted: Mapping[str, str], python: Version, *options: str) -> dict[str, PypiFile]:
+        """Project -> versions gives project -> the best file of the newest release, whatever that depends on."""
+        keys = {name: (name, versions, python, *options, *self.options()) for name, versions in wanted.items()}
+        left = {name: wanted[name] for name, key in keys.items() if key not in self._files}
+        while left:
+            (result := self.scratch / "pylock.toml").unlink(missing_ok=True)
+            lines = [name + versions for name, versions in left.items()]
+            conflict = self._compile(lines, python, ["--no-deps", *options, "-o", result])[0]
+            found = {} if conflict else files_in(result)
+            lacking = [name for name in conflict.projects if name in left][:1] if conflict else []
+            for name in lacking or list(left):
+                self._files[keys[name]] = found.get(name)
+                del left[name]
+        return {name: file for name, key in keys.items() if (file := self._files[key])}
+
+    def sdist(self, file: PypiFile) -> Sdist:
+        self._read([file])
+        return self._sdists[file]
+
+    def _with_sources(self, problem: PipProblem) -> tuple[Resolution | PipConflict, str]:
+        tries: Counter[str] = Counter()
+        seen: set[tuple[str, str]] = set()
+        # Asking for the pins at once spares a resolution for each one that has no wheel.
+        pins = (
+            need for need in problem.requirements if need.is_pin and need.name not in {*problem.held, *problem.excluded}
+        )
+        self._offer({need.name: need.versions for need in pins}, problem)
+        while True:
+            if (key := (repr(problem), frozenset(self._offered[problem.python]), *self.options())) not in self._answers:
+                self._answers[key] = self._resolve_once(problem)
+            outcome, log = self._answers[key]
+            new = [pair for pair in passed_over(log) if pair not in seen and pair[0] not in problem.held]
+            while wanted := {name: versions for name, versions in reversed(new) if tries[name] < _SOURCES_TRIED}:
+                tries.update(wanted.keys())
+                seen |= wanted.items()
+                if self._offer(wanted, problem):
+                    break
+                new = [pair for pair in new if pair not in seen and self._was_refused(pair[0], problem.python)]
+            else:
+                return outcome, log
+
+    def _is_usable(self, file: PypiFile, python: Version, has_later_wheel: bool = False) -> bool:
+        sdist = self._sdists[file]
+        is_shunned = (sdist.compiled and has_later_wheel) or (self._shuns_compiling and sdist.is_stale_on(python))
+        return sdist.installs_on(python) and not is_shunned
+
+    def _was_refused(self, project: str, python: Version) -> bool:
+        return any(file.name == project and not self._is_usable(file, python) for file in self._sdists)
+
+    def _offer(self, wanted: Mapping[str, str], problem: PipProblem) -> bool:
+        """Let the best release among these versions take part, if it is a source package. Whether any is new."""
+        python, dated = problem.python, problem.cutoff.options if problem.cutoff else []
+        rising = {name: text for name, text in wanted.items() if any(need.name == name for need in problem.rising)}
+        best = self.files({name: text for name, text in wanted.items() if name not in rising}, python, *dated)
+        best |= self.files(rising, python, "--resolution=lowest-direct")
+        sources = {name: file for name, file in best.items() if not file.is_wheel and file not in self._offered[python]}
+        shunned = sources.keys() - self._compiled_anyway if self._shuns_compiling else set()
+        later = self.files({name: f">{sources[name].version}" for name in sorted(shunned)}, python, "--no-build")
+        self._shunned |= later.keys()
+        inexact = {name: wanted[name] for name in sources if not Wanted(name, wanted[name]).is_pin}
+        built = self.files(inexact, python, "--no-build", *dated) | later
+        files = [file for name, file in sources.items() if name not in built or not built[name].is_compiled_wheel]
+        self._read(files)
+        usable = [file for file in files if self._is_usable(file, python, file.name in later)]
+        self._offered[python].update(usable)
+        return bool(usable)
+
+    def _read(self, files: Iterable[PypiFile]) -> None:
+        new = [file for file in files if file not in self._sdists]
+        servers = logins([Requirement(option) for option in self.options()])
+        for file, path in zip(new, download(self.engine, new, self.scratch, servers), strict=True):
+            self._sdists[file] = read_sdist(path)
+            path.unlink()
+
+    def _resolve_once(self, problem: PipProblem) -> tuple[Resolution | PipConflict, str]:
+        scratch, links, cutoff = str(self.scratch), Path(mkdtemp(dir=self.scratch)), problem.cutoff
+        for file in self._offered[problem.python]:
+            if not (cutoff and cutoff.bars(file)):
+                _stand_in(links, file.name, file.version, self._sdists[file].requires)
+        constraints = list(problem.constraints)
+        for name, version in problem.held.items():
+            path = _stand_in(links if name in problem.freed else self.scratch, name, version)
+            constraints += [] if name in problem.freed else [Wanted(name, f" @ {path.as_uri()}")]
+        lines = list(map(str, problem.requirements))
+        options = [
+            "--no-build",
+            "--annotation-style=line",
+            f"--find-links={links}",
+            *(cutoff.options if cutoff else ()),
+        ]
+        if problem.rising:
+            # uv takes the lowest version only of direct requirements, so the others become one package's needs.
+            _stand_in(links, _REQUEST, "0", lines)
+            constraints += [replace(need, extras=frozenset()) for need in problem.requirements]
+            lines = [f"{_REQUEST}==0", *map(str, problem.rising)]
+            options.append("--resolution=lowest-direct")
+        for option, entries in (
+            ("constraints", constraints),
+            ("overrides", problem.overrides),
+            ("excludes", problem.excluded),
+        ):
+            options += [f"--{option}={listing(scratch, option, sorted(map(str, entries)))}"] if entries else []
         # uv prefers the versions that it finds in its output file.
-        conflict = self._compile(lines, ["--no-build", *sources, "-c", kept, "--excludes", trusted, "-o", result])
-        return conflict or dict(re.findall(r"^([\w.-]+)==(\S+)", result.read_text("utf-8"), re.MULTILINE))
+        result = listing(scratch, "result", (f"{name}=={version}" for name, version in problem.preferred.items()))
+        conflict, log = self._compile(lines, problem.python, [*options, "-o", result])
+        return conflict or _resolution(result.read_text("utf-8"), problem.held), log
 
-    def look_up(self, lines: Sequence[str], oldest_wheel: bool = False) -> dict[str, PypiFile] | Conflict:
-        """The file of each line's newest release, whatever it depends on. uv needs no build to tell that."""
-        if (key := (self.python, oldest_wheel, *lines)) not in self._looked_up:
-            (result := Path(self.scratch, "pylock.toml")).unlink(missing_ok=True)
-            which = ["--no-build", "--resolution=lowest-direct"] if oldest_wheel else []
-            self._looked_up[key] = self._compile(lines, ["--no-deps", *which, "-o", result]) or files_in(result)
-        return self._looked_up[key]
+    def _compile(
+        self, lines: Sequence[str], python: Version, options: Sequence[str | Path]
+    ) -> tuple[PipConflict | None, str]:
+        self._keep_answers(python)
+        wanted = listing(str(self.scratch), "wanted", [*self.options(), *lines])
+        target = [
+            "--python",
+            sys.executable,
+            f"--python-version={python}",
+            f"--python-platform={uv_platform(self.machines)}",
+        ]
+        command, env = uv_command(
+            self.engine, ["pip", "compile", wanted, *as_pip(self.options()), *target, *options], self.options()
+        )
+        env = {**os.environ, **network_variables(self.engine.settings), **env, **LOG_STEPS}
+        outcome = attempt(command, env={**env, "UV_NO_WRAP": "1", "NO_COLOR": "1"}, cwd=self.scratch)
+        conflict = conflict_in(outcome.stderr)
+        if outcome.code != 0 and (not conflict or self.engine.offline):
+            said = tuple(map(without_secrets, error_lines(outcome.stderr)))
+            fix = "leave out --offline." if self.engine.offline else "check the network and the index's address."
+            raise IndexUnreachableError("pypi-failed", "uv could not read the package index", fix, said)
+        return conflict, outcome.stderr
 
-    def offer(self, files: Sequence[PypiFile], old_python: Version) -> None:
-        """Let these source packages take part, with the needs that their archives state."""
-        new = [file for file in files if (file.name, file.version) not in self.sdists]
-        for file, path in zip(new, download(self.engine, new, Path(self.scratch), logins(())), strict=True):
-            self.sdists[file.name, file.version] = sdist = read_sdist(path)
-            if sdist.installs_on(self.python, old_python):
-                self._stand_in(_SOURCES, file.name, file.version, sdist.requires)
-
-    def _compile(self, lines: Sequence[str], options: Sequence[str | Path]) -> Conflict | None:
-        self._keep_answers()
-        outcome = self._run(lines, options)
-        if outcome.code == 0:
-            return None
-        if "No solution found" in outcome.stderr and not self.engine.offline:
-            return _conflict(outcome.stderr)
-        error = TooSlowError if outcome.code is None else GpuenvError
-        raise error("pypi-failed", "uv could not resolve them", "check the network.", outcome.tail[:4])
-
-    def _run(self, lines: Sequence[str], options: Sequence[str | Path]) -> Outcome:
-        how = ["--no-annotate", "--index-strategy=unsafe-best-match"]
-        wanted, where = listing(self.scratch, "wanted", lines), for_python(self.platform, self.python)
-        command, env = uv_command(self.engine, ["pip", "compile", wanted, *how, *where, *options])
-        env = {**os.environ, **network_variables(self.engine.settings), **env, "UV_NO_WRAP": "1", "NO_COLOR": "1"}
-        return attempt(command, env=env, cwd=Path(self.scratch), timeout=self.seconds)
-
-    def _keep_answers(self) -> None:
+    def _keep_answers(self, python: Version) -> None:
         """Behind a mirror that sends no caching headers, each resolution would download every page again."""
-        if not (settings := Path(self.scratch, "uv.toml")).exists():
-            self._run((), ["--emit-index-url", "-o", named := listing(self.scratch, "index", ())])
-            urls = re.findall(r"^--index-url (http\S+)", named.read_text("utf-8"), re.MULTILINE)
-            settings.write_text("".join(_CACHING.format(url=json.dumps(url)) for url in urls), "utf-8")
-
-    def _stand_in(self, folder: str, name: str, version: str, requires: Sequence[str] = ()) -> Path:
-        """A wheel with no content."""
-        stem = f"{name.replace('-', '_')}-{version}"
-        if not (path := Path(self.scratch, folder, f"{stem}-py3-none-any.whl")).exists():
-            path.parent.mkdir(exist_ok=True)
-            needs = "".join(f"Requires-Dist: {requirement}\n" for requirement in requires)
-            with zipfile.ZipFile(path, "w") as wheel:
-                metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}"
-                wheel.writestr(f"{stem}.dist-info/METADATA", metadata)
-        return path
+        if not (settings := self.scratch / "uv.toml").exists():
+            settings.touch()
+            self._compile((), python, ["--emit-index-url", "-o", named := listing(str(self.scratch), "indexes", ())])
+            urls = re.findall(r"^--(?:extra-)?index-url (http\S+)", named.read_text("utf-8"), re.MULTILINE)
+            rows = (_CACHING.format(number=number, url=json.dumps(url)) for number, url in enumerate(urls))
+            settings.write_text("".join(rows), "utf-8")
 
 
-def _conflict(said: str) -> Conflict:
-    return Conflict(" ".join(said.partition("hint:")[0].split()))
+def _resolution(compiled: str, held: Mapping[str, str]) -> Resolution:
+    versions, needs = {}, defaultdict(set)
+    for name, version, users in re.findall(r"^([\w.-]+)(?:==(\S+)| @ \S+)(?: +# via (.*))?", compiled, re.MULTILINE):
+        if name != _REQUEST:
+            versions[name] = version or held[name]
+        for user in users.split(", "):
+            needs[user].add(name)
+    return Resolution(versions, dict(needs))
+
+
+def _stand_in(folder: Path, name: str, version: str, requires: Sequence[str] = ()) -> Path:
+    """A wheel with no content."""
+    stem = f"{name.replace('-', '_')}-{version}"
+    if not (path := folder / f"{stem}-py3-none-any.whl").exists():
+        needs = "".join(f"Requires-Dist: {requirement}\n" for requirement in requires)
+        with zipfile.ZipFile(path, "w") as wheel:
+            wheel.writestr(
+                f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}"
+            )
+    return path

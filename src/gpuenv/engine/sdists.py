@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from gpuenv.model.version import Version
+from gpuenv.stacks.extensions import extends_framework
 
 _METADATA = re.compile(r"[^/]+/(PKG-INFO|(?:[^/]+/)?[^/]+\.egg-info/requires\.txt)")
 _NOT_BUILT = r"(?!.*/(tests?|examples?|docs?|samples?)/)"
@@ -47,14 +48,16 @@ class Sdist:
     cython: Version | None = None
     # The headers that its code includes, and that it does not hold.
     includes: frozenset[str] = frozenset()
-    # Whether it compiles CUDA code against PyTorch.
+    # Whether it compiles CUDA code against the installed framework.
     extends_cuda: bool = False
 
-    def installs_on(self, python: Version, had: Version) -> bool:
-        """False only where it is sure to fail. Generated C that did no harm on the Python it `had` is not in use."""
-        crossed = (cython for since, cython in _CYTHON_NEEDED if had < since <= python)
-        is_stale = any(self.cython and self.cython < cython for cython in crossed)
-        return self.well_formed and not is_stale and not (self.python2_only and python.major > 2)
+    def installs_on(self, python: Version) -> bool:
+        """False only where it is sure to fail."""
+        return self.well_formed and not (self.python2_only and python.major > 2)
+
+    def is_stale_on(self, python: Version) -> bool:
+        """Whether its generated C, if that is in use, needs what this Python has removed."""
+        return any(self.cython and self.cython < cython for since, cython in _CYTHON_NEEDED if since <= python)
 
 
 class _Metadata(Distribution):
@@ -93,7 +96,7 @@ def read_sdist(path: Path) -> Sdist:
         python2_only=_is_python2(setup),
         cython=None if regenerates else min(cythons, default=None),
         includes=frozenset(header for header in includes if header.rpartition("/")[2] not in own),
-        extends_cuda=b"CUDAExtension" in setup and any(name.endswith(".cu") for name in names),
+        extends_cuda=extends_framework(setup.decode(errors="replace")) and any(name.endswith(".cu") for name in names),
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Machine
@@ -123,6 +123,10 @@ class Plan:
         return next((package for package in self.packages if package.name == name), None)
 
     def to_json(self) -> dict[str, object]:
+        wheels = [{"name": wheel.name, "version": wheel.version, "size": wheel.size} for wheel in self.wheels]
+        origins = (entry.origin for entry in (*self.profile.dependencies, *self.profile.pip) if entry.origin)
+        read = self.profile.project.files if self.profile.project else (origin.rpartition(":")[0] for origin in origins)
+        sources = list(filter(None, dict.fromkeys(map(str, read))))
         return {
             "machines": [machine.to_json() for machine in self.machines],
             "cuda": None if self.cuda is None else str(self.cuda),
@@ -130,6 +134,9 @@ class Plan:
                 {"name": p.name, "version": p.version, "build": p.build, "size": p.size} for p in self.packages
             ],
             "pypi": list(self.pypi),
+            **({"wheels": wheels} if wheels or self.profile.project or not self.pypi else {}),
+            "sources": sources,
+            "changes": [asdict(change) for change in self.changes],
             "pins": [{"spec": pin.spec, "reason": pin.reason} for pin in self.pins],
             "warnings": [warning.to_json() for warning in self.warnings],
         }

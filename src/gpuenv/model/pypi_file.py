@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from urllib.parse import unquote, urlsplit
 
 # As the first line of a plan's `pypi`: the lines are the whole set, so no dependency is to be looked for.
@@ -22,6 +23,9 @@ class PypiFile:
     url: str
     sha256: str | None = None
     md5: str | None = None
+    # Where the index tells them.
+    size: int | None = field(default=None, compare=False)
+    released: date | None = field(default=None, compare=False)
 
     @classmethod
     def parse(cls, line: str) -> PypiFile | None:
@@ -29,7 +33,8 @@ class PypiFile:
         if not (found := _LINE.fullmatch(line)):
             return None
         name, url, algorithm, digest, version = found.groups()
-        file = cls(name, version or _version_in(url), url, **({algorithm: digest} if digest else {}))
+        hashes = {algorithm: digest}
+        file = cls(name, version or _version_in(url), url, hashes.get("sha256"), hashes.get("md5"))
         return file if file.version and (digest or file.commit) else None
 
     @property
@@ -45,6 +50,10 @@ class PypiFile:
     @property
     def is_wheel(self) -> bool:
         return self.file_name.endswith(".whl")
+
+    @property
+    def is_compiled_wheel(self) -> bool:
+        return self.is_wheel and not self.file_name.endswith("-any.whl")
 
     @property
     def commit(self) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from urllib.parse import unquote
 
 from packaging.markers import Marker
@@ -59,11 +60,20 @@ class PipNeed:
     @property
     def conda_version(self) -> str:
         """The specifier as conda writes it."""
-        return ",".join(sorted(str(clause).replace("===", "==") for clause in self.public))
+        return ",".join(sorted(re.sub(r"^==(?=.*\*)|^=(?===)", "", str(clause)) for clause in self.public))
 
     @property
     def as_spec(self) -> Spec:
         return Spec(self.entry.text, self.name, self.conda_version or None)
+
+    @property
+    def is_capped(self) -> bool:
+        return any(clause.operator in ("==", "===", "~=", "<", "<=") for clause in self.specifier)
+
+    def asking(self, versions: object, marked: bool = False) -> str:
+        """The requirement with other versions, and with its marker only if `marked`."""
+        extras = f"[{','.join(sorted(self.extras))}]" if self.extras else ""
+        return f"{self.name}{extras}{versions}" + (f"; {self.marker}" if marked and self.marker else "")
 
     def takes(self, version: str) -> bool:
         try:
@@ -81,6 +91,11 @@ class PipNeed:
 
 def parse_need(entry: Requirement) -> PipNeed | None:
     """None for an option, and for a path or URL that does not tell its project."""
+    return _parsed(entry, entry.origin)
+
+
+@cache
+def _parsed(entry: Requirement, origin: str | None) -> PipNeed | None:
     option, text = option_of(entry.text)
     if option not in ("", "-e"):
         return None
@@ -88,6 +103,10 @@ def parse_need(entry: Requirement) -> PipNeed | None:
         return PipNeed(entry, canonicalize_name(wheel[1]), frozenset(), SpecifierSet(f"==={wheel[2]}"), direct=True)
     try:
         found = Pep508(text)
+    except RecursionError:
+        raise InputError(
+            "bad-spec", f"{origin or 'a pip line'}: the marker is nested too deeply", "simplify it."
+        ) from None
     except InvalidRequirement as error:
         if option or "://" in text or "${" in text or text.startswith("git+") or local_path(text):
             return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from gpuenv.engine.pypi_indexes import pip_settings_for_uv
 from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.pip_needs import indexes_of, parse_need
@@ -20,7 +21,9 @@ from gpuenv.support.wording import listed
 
 def missing_index(parsed: ParsedProfile) -> RefusalError | None:
     """Builds such as +cu118 are only in their makers' index."""
-    configured = " ".join(value for name, value in os.environ.items() if name.startswith(("PIP_", "UV_")))
+    configured = " ".join(
+        value for name, value in (os.environ | pip_settings_for_uv()).items() if name.startswith(("PIP_", "UV_"))
+    )
     for wish in parsed.wheels:
         for need in wish.needs:
             if need.tag and not need.direct and not indexes_of(parsed.profile) and need.tag not in configured:

@@ -11,7 +11,7 @@ from gpuenv.model.machine import Gpu, Machine
 from gpuenv.planning.judge import Kind, Obstacle, gpus_of
 from gpuenv.support.wording import listed
 
-ADAPT = "let `gpuenv adapt FILE` find the closest versions that work"
+ADAPT = "let --adapt or `gpuenv adapt FILE` find the closest versions that work"
 PROVE = "run `gpuenv check` on that machine before you rely on it."
 
 _CAUSES = {

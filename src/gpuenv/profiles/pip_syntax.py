@@ -47,7 +47,8 @@ def flattened(entries: Iterable[Requirement], folder: Path) -> tuple[Requirement
 
 
 def constraints_of(profile: Profile) -> Iterator[Requirement]:
-    """The entries of the profile's `-c` files."""
+    """The entries of the profile's `-c` files, and its project's other bounds."""
+    yield from profile.project.constraints if profile.project else ()
     folder = profile.folder or Path()
     for option, value in (option_of(entry.text) for entry in profile.pip):
         if option == "-c" and (path := folder / value).is_file():

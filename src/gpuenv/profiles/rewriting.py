@@ -51,7 +51,9 @@ class Rewriter:
                 self.places.append((value, [Line(part, part.text) for part in parts]))
                 own[kind] += self.places[-1][1]
         conda, pip = _with_inherited(own["conda"], profile.dependencies), _with_inherited(own["pip"], profile.pip)
-        self.draft = Draft(profile, profile.channels, conda, pip)
+        self.draft = Draft(profile, platform, conda, pip)
+        # Those that the file is to list.
+        self.channels = profile.channels
 
     def edits(self) -> list[Edit]:
         entries = (edit for value, lines in self.places for edit in self._entry(value, lines))
@@ -99,7 +101,7 @@ class Rewriter:
                 yield Edit(end[0] + 1, (), (head + _scalar(line.text),), line.reason if line.changed else "as it was")
 
     def _channels(self) -> Iterator[Edit]:
-        wanted, listed = self.draft.channels, self.keys.get("channels")
+        wanted, listed = self.channels, self.keys.get("channels")
         if wanted == self.draft.original.channels:
             return
         reason = "the file was solved from this channel"

@@ -28,8 +28,6 @@ backports:
   scandir: 3.5
   subprocess32: 3.3
   typing: 3.5
-in_step:
-  - [awscli, boto3, botocore, s3transfer]
 headers:
   alsa-lib: alsa/.*
   bzip2: bzlib.h
@@ -57,8 +55,8 @@ breaks:
   - {names: python, at: 3, what: Python 3 does not run Python 2 code}
   - {names: python, at: 3.10, what: Python 3.10 removed collections.Mapping and its kin}
   - {names: python, at: 3.12, what: Python 3.12 removed distutils and imp}
-  - {names: numpy, at: 1.24, what: "NumPy 1.24 removed np.float, np.int and np.bool"}
-  - {names: numpy, at: 2, what: "NumPy 2 removed many names, and cannot load extensions built for NumPy 1"}
+  - {names: numpy, at: 1.24, what: "NumPy 1.24 removed np.float, np.int and np.bool", after_python: 3.7}
+  - {names: numpy, at: 2, what: "NumPy 2 removed many names, and cannot load extensions built for NumPy 1", after_python: 3.11}
   - {names: protobuf, at: 3.21, what: protobuf 4 cannot load code that was generated before 3.19}
   - {names: gym, at: 0.26, what: Gym 0.26 changed what step and reset return}
   - {names: setuptools, at: 82, what: setuptools 82 removed pkg_resources}
@@ -113,3 +111,62 @@ floors:
   - {project: urllib3, floor: 1.26.5, beside: python, since: 3.12}
   - {project: wandb, floor: 0.17.2, beside: numpy, since: 2}
   - {project: wandb, floor: 0.15.6, beside: sentry-sdk, since: 3}
+# Many are as prefix.dev's parselmouth maps them, which can only be asked online. Of 63 such names, the map that
+# conda-pypi ships had 34 and grayskull's 24: they lack the halves of split packages, which are what conda installs.
+projects:
+  antlr-python-runtime: antlr4-python3-runtime
+  astropy-base: astropy
+  brotli-python: brotli
+  cvxpy-base: cvxpy
+  cython-blis: blis
+  dask-core: dask
+  docker-py: docker
+  fastapi-core: fastapi
+  geopandas-base: geopandas
+  hjson-py: hjson
+  matplotlib-base: matplotlib
+  mne-base: mne
+  msgpack-python: msgpack
+  mujoco-python: mujoco
+  nbconvert-core: nbconvert
+  nvidia-ml: nvidia-ml-py3
+  opencv: opencv-python
+  openexr-python: openexr
+  py-lief: lief
+  py-opencv: opencv-python
+  pyarrow-core: pyarrow
+  pybox2d: box2d
+  pyct-core: pyct
+  pyglfw: glfw
+  pyqt: pyqt5
+  pysoundfile: soundfile
+  pysox: sox
+  pytables: tables
+  python-annoy: annoy
+  python-blosc: blosc
+  python-blosc2: blosc2
+  python-build: build
+  python-confluent-kafka: confluent-kafka
+  python-fastjsonschema: fastjsonschema
+  python-flatbuffers: flatbuffers
+  python-graphviz: graphviz
+  python-igraph: igraph
+  python-installer: installer
+  python-kaleido: kaleido
+  python-libarchive-c: libarchive-c
+  python-lmdb: lmdb
+  python-lsp-server-base: python-lsp-server
+  python-tzdata: tzdata
+  python-wget: wget
+  python-xxhash: xxhash
+  qdldl-python: qdldl
+  qtconsole-base: qtconsole
+  ray-core: ray
+  redis-py: redis
+  seaborn-base: seaborn
+  sentencepiece-python: sentencepiece
+  snakemake-minimal: snakemake
+  soxr-python: soxr
+  spyder-base: spyder
+  ssl-match-hostname: backports-ssl-match-hostname
+  vtk-base: vtk

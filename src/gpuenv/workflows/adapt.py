@@ -1,32 +1,34 @@
-"""Adapting: change a file until it works on the target, then solve the very text that will be written."""
+"""Adapting: change a request until it works on the target, and write the result as a new file."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gpuenv.adapting.adapter import adapt_draft
-from gpuenv.adapting.bench import Bench
-from gpuenv.adapting.breaking import breaking_releases
 from gpuenv.engine.channels import ChannelOptions, channel_names, for_other_people
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.settings import Settings
-from gpuenv.machine.target import resolve_target
+from gpuenv.machine.target import is_this_machine, resolve_target
 from gpuenv.model.finding import Finding, InputError
-from gpuenv.model.plan import Plan
-from gpuenv.model.profile import Profile
-from gpuenv.planning.assumptions import assumptions
-from gpuenv.planning.parsed_profile import parse_entries
+from gpuenv.model.plan import Change, Plan
+from gpuenv.planning.planner import PlanOptions
 from gpuenv.profiles.draft import Draft
-from gpuenv.profiles.loading import ignored_keys, profile_of
+from gpuenv.profiles.loading import builtin_names, ignored_keys, profile_of
 from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.profiles.rewriting import Edit, Rewriter
+from gpuenv.resolving.planner import Planner
+from gpuenv.resolving.writing import environment_text, left_out, requirements_text
 from gpuenv.support.documents import MAX_MEGABYTES, parse_document
 from gpuenv.support.files import typed_path, write_whole
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.text import read_text
-from gpuenv.workflows.plan import Request
+from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.resolve import complete
+from gpuenv.workflows.sources import load_request, names_project
+
+_ADAPTING_CAUSES = ("package-dropped", "breaking-release", "pip-unchecked", "package-clash", "gpu-stack-unknown")
 
 
 @dataclass(frozen=True)
@@ -34,51 +36,79 @@ class Adapted:
     # The new file: UTF-8, or the input's own bytes where nothing changed.
     content: bytes
     text: str
-    edits: tuple[Edit, ...]
     plan: Plan
+    # Of an environment file, which keeps its layout. None for any other source, which is written anew.
+    edits: tuple[Edit, ...] | None = None
 
 
 def adapt(request: Request, output: Path | None = None, force: bool = False, progress: Progress = SILENT) -> Adapted:
+    """A package that could not be kept is among the plan's warnings, as `package-dropped`."""
+    if kind := locked_kind(request.source):
+        raise InputError(
+            "usage", f"{request.source} is a {kind}, which is not solved again", "adapt what it was made from."
+        )
+    request, machines = replace(request, adapt=True), resolve_target(request.target)
+    with Engine(channels := for_other_people(request.channels), progress) as engine:
+        engine.start()
+        progress.step("Solving")
+        options = PlanOptions(request.allow_jit, on_host=is_this_machine(request.target))
+        is_file = request.source not in builtin_names() and not names_project(request.source)
+        adapted = (_edited if is_file else _written_anew)(
+            request, Planner(engine, machines, channels.channels, options), output
+        )
+    if output:
+        _write(output, adapted.content, force)
+    return adapted
+
+
+def _edited(request: Request, planner: Planner, output: Path | None) -> Adapted:
+    """The plan is that of the very text that is written."""
     path = typed_path(request.source)
     text = read_text(path, MAX_MEGABYTES)
-    if output and os.path.exists(output) and output.samefile(path):
-        raise InputError("usage", f"{output} is the input, which adapt never changes", "give -o another name.")
-    assumed = next(assumptions(parse_entries(Profile()), resolve_target(request.target)))
-    rewriter = Rewriter(text, path, assumed.machines[0].platform)
-    options = for_other_people(request.channels)
-    channels = options.channels
-    with Engine(options, progress) as engine:
-        progress.step("Solving")
-        bench = Bench(rewriter.draft, assumed.machines, engine, request.allow_jit)
-        adapt_draft(bench, request.pypi)
-        _list_channels(rewriter.draft, channels, request.channels)
-        if edits := tuple(rewriter.edits()):
-            text = rewriter.text(edits)
-        plan = bench.plan(profile_of(parse_document(text, path)))
-    content = text.encode() if edits else path.read_bytes()
-    found = (
-        *ignored_keys(path),
-        *rewriter.draft.warnings,
-        *breaking_releases(rewriter.draft.original, plan),
-        *_moved_paths(plan, path, output),
+    _require_other_file(output, [path])
+    rewriter = Rewriter(text, path, planner.platform)
+    draft = rewriter.draft
+    plan = complete(draft, planner, request, {})
+    if any(line.text and not line.before for line in draft.pip) and not draft.conda_lines("pip"):
+        draft.add_conda("pip", "for the entries under `pip:`")
+    rewriter.channels = _listed_channels(draft, planner.channels, request.channels)
+    if edits := tuple(rewriter.edits()):
+        text = rewriter.text(edits)
+    written = planner.plan(profile_of(parse_document(text, path)))
+    changes = tuple(Change("\n".join(e.old), "\n".join(e.new), e.reason, str(path), e.index + 1) for e in edits)
+    own = (warning for warning in plan.warnings if warning.cause in _ADAPTING_CAUSES)
+    warnings = (*written.warnings, *ignored_keys(path), *own, *_moved_paths(written, path, output))
+    plan = replace(
+        written, wheels=plan.wheels if request.resolve else (), changes=changes, warnings=tuple(dict.fromkeys(warnings))
     )
-    plan = replace(plan, warnings=tuple(dict.fromkeys((*assumed.notes, *plan.warnings, *found))))
-    if output:
-        _write(output, content, force)
-    return Adapted(content, text, edits, plan)
+    return Adapted(text.encode() if edits else path.read_bytes(), text, plan, edits)
 
 
-def _list_channels(draft: Draft, channels: tuple[str, ...], options: ChannelOptions) -> None:
+def _written_anew(request: Request, planner: Planner, output: Path | None) -> Adapted:
+    profile = load_request(request)
+    _require_other_file(output, profile.project.files if profile.project else ())
+    plan = complete(Draft.of(profile, planner.platform), planner, replace(request, resolve=True), {})
+    is_requirements = str(output or request.source).endswith(".txt")
+    text = requirements_text(plan, exact=False) if is_requirements else environment_text(plan)
+    notes = profile.project.notes if profile.project else ()
+    return Adapted(
+        text.encode(), text, replace(plan, warnings=(*notes, *plan.warnings, *left_out(plan, is_requirements)))
+    )
+
+
+def _require_other_file(output: Path | None, inputs: Iterable[Path]) -> None:
+    if output and os.path.exists(output) and any(map(output.samefile, inputs)):
+        raise InputError("usage", f"{output} is the input, which adapt never changes", "give -o another name.")
+
+
+def _listed_channels(draft: Draft, channels: tuple[str, ...], options: ChannelOptions) -> tuple[str, ...]:
     """The file is to name just the channels that it was solved from, in its own spelling where it has them."""
-    spelled = {
-        channel_names((), ChannelOptions((name,), True), Settings())[0]: name
-        for name in reversed(draft.channels)
-        if name != "nodefaults"
-    }
-    own = [name for name in draft.channels if name != "nodefaults"]
+    listed = draft.original.channels
+    own = [name for name in listed if name != "nodefaults"]
+    spelled = {channel_names((), ChannelOptions((name,), True), Settings())[0]: name for name in reversed(own)}
     if (own or options.channels or draft.changed) and (set(spelled) != set(channels) or len(own) != len(spelled)):
-        closed = ["nodefaults"] * ("nodefaults" in draft.channels)
-        draft.channels = (*(spelled.get(name, name) for name in channels), *closed)
+        return (*(spelled.get(name, name) for name in channels), *["nodefaults"] * ("nodefaults" in listed))
+    return listed
 
 
 def _moved_paths(plan: Plan, path: Path, output: Path | None) -> list[Finding]:

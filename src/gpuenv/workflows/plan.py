@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gpuenv.engine.channels import ChannelOptions, unsearched
-from gpuenv.model.machine import Target
+from gpuenv.model.machine import Machine, Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.profiles.loading import builtin_names, ignored_keys
@@ -22,6 +22,7 @@ from gpuenv.workflows.spec_lists import require_known_word
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
     from gpuenv.model.plan import Package
+    from gpuenv.planning.planner import PlanOptions
 
 _SNIFFED_BYTES = 1 << 16
 _LOCK_LINE = re.compile(rb"^[ \t]*@EXPLICIT\s*$|^(metadata|package) *:", re.MULTILINE)
@@ -39,6 +40,9 @@ class Request:
     pypi: bool = False
     extras: Sequence[str] = ()
     groups: Sequence[str] = ()
+    adapt: bool = False
+    resolve: bool = False
+    override_indexes: bool = False
 
 
 def locked_kind(source: str | Path) -> str | None:
@@ -72,19 +76,40 @@ def plan(request: Request, progress: Progress = SILENT) -> Plan:
 
 def plan_profile(profile: Profile, request: Request, engine: Engine, excluded: Sequence[Package] = ()) -> Plan:
     from gpuenv.machine.target import is_this_machine, resolve_target
-    from gpuenv.planning.planner import PlanOptions, make_plan
-    from gpuenv.planning.toolchain import with_build_variables
+    from gpuenv.planning.planner import PlanOptions
 
     require_known_checks(profile)
     machines = resolve_target(request.target)
     engine.progress.step("Solving")
     require_known_word(request.source, engine, machines[0].platform)
     options = PlanOptions(request.allow_jit, request.pypi, on_host=is_this_machine(request.target))
-    planned = make_plan(profile, machines, engine, replace(options, excluded=tuple(excluded)))
-    planned = with_build_variables(planned)
+    planned = plan_for(profile, request, engine, machines, replace(options, excluded=tuple(excluded)), {})
     kept_out = unsearched(profile.channels, engine.options, engine.settings)
     notes = profile.project.notes if profile.project else ignored_keys(request.source)
     return replace(planned, warnings=(*notes, *kept_out, *planned.warnings))
+
+
+def plan_for(
+    profile: Profile,
+    request: Request,
+    engine: Engine,
+    machines: tuple[Machine, ...],
+    options: PlanOptions,
+    kept: Mapping[str, str],
+) -> Plan:
+    """`kept` is project -> version, for PyPI packages that a resolution is to leave as they are where it can."""
+    from gpuenv.planning.planner import make_plan
+    from gpuenv.planning.toolchain import with_build_variables
+
+    if not is_resolved_first(profile, request):
+        return with_build_variables(make_plan(profile, machines, engine, options))
+    from gpuenv.workflows.resolve import plan_resolved
+
+    return with_build_variables(plan_resolved(profile, request, engine, machines, options, kept))
+
+
+def is_resolved_first(profile: Profile, request: Request) -> bool:
+    return bool(profile.project) or request.resolve or request.adapt or request.override_indexes
 
 
 def require_known_checks(profile: Profile) -> None:

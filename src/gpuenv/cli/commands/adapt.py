@@ -7,10 +7,13 @@ from pathlib import Path
 
 from gpuenv.cli.options import add_output
 from gpuenv.cli.output import note, say, say_json, warn
+from gpuenv.cli.plan_report import plan_json
 from gpuenv.cli.progress import showing_progress
 from gpuenv.cli.requests import add_request, request_of
+from gpuenv.cli.wheel_report import change_lines
 from gpuenv.profiles.rewriting import Edit
 from gpuenv.workflows.adapt import adapt
+from gpuenv.workflows.resolve import lost_packages
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,19 +27,22 @@ def run(args: Namespace) -> int:
     request = request_of(args)
     with showing_progress(args) as progress:
         adapted = adapt(request, args.output, args.force, progress)
+    lost = lost_packages(adapted.plan.warnings, "The new file holds the rest.")
     if args.json:
-        changes = [
-            {"line": edit.index + 1, "before": "\n".join(edit.old), "after": "\n".join(edit.new), "reason": edit.reason}
-            for edit in adapted.edits
-        ]
-        output = str(args.output) if args.output else None
-        say_json({**adapted.plan.to_json(), "changes": changes, "text": adapted.text, "output": output})
-        return 0
-    diff = "\n".join([f"--- {request.source}", f"+++ {args.output or '-'}", *_hunks(adapted.edits)])
-    (say if args.output else note)(diff if adapted.edits else f"{request.source} already fits; nothing was changed.")
-    warn(adapted.plan.warnings)
+        keys = {**plan_json(adapted.plan), "text": adapted.text, "output": str(args.output) if args.output else None}
+        say_json(keys | ({"error": lost.finding.to_json()} if lost else {}))
+        return lost.exit_code if lost else 0
+    if adapted.edits is None:
+        changes = "\n".join(change_lines(adapted.plan.changes))
+    else:
+        header = [f"--- {request.source}", f"+++ {args.output or '-'}"] if adapted.edits else []
+        changes = "\n".join([*header, *_hunks(adapted.edits)])
+    (say if args.output else note)(changes or f"{request.source} already fits; nothing was changed.")
+    warn([warning for warning in adapted.plan.warnings if warning.cause != "package-dropped"])
     if not args.output:
         sys.stdout.buffer.write(adapted.content)
+    if lost:
+        raise lost
     return 0
 
 

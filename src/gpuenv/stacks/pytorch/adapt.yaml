@@ -32,3 +32,11 @@ floors:
   - {project: torch-geometric, floor: 2.3, beside: torch, since: 2.0}
   - {project: torchtext, floor: 0.19, beside: torch, since: 2.4}
   - {project: typing-extensions, floor: 4.1, beside: torch, since: 2.1}
+cpu_only_on_pypi: [dgl]
+projects:
+  ignite: pytorch-ignite
+  pytorch-cluster: torch-cluster
+  pytorch-geometric: torch-geometric
+  pytorch-scatter: torch-scatter
+  pytorch-sparse: torch-sparse
+  pytorch-spline-conv: torch-spline-conv

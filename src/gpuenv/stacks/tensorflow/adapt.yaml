@@ -17,3 +17,5 @@ floors:
   - {project: numpy, floor: 2.0, beside: tensorflow, since: 2.22}
   - {project: tensorflow-addons, floor: 0.21, beside: tensorflow, since: 2.14}
   - {project: tensorflow-probability, floor: 0.22, beside: tensorflow, since: 2.14}
+stands_in_for:
+  tensorflow: [tensorflow-cpu]

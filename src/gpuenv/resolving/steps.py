@@ -1,0 +1,137 @@
+"""The steps of resolving, in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from gpuenv.model.finding import Finding, RefusalError
+from gpuenv.model.plan import Plan, Wheel
+from gpuenv.model.version import Version
+from gpuenv.profiles.draft import Draft
+from gpuenv.resolving.frameworks import drop_other_cuda, drop_rivals, overwriting
+from gpuenv.resolving.improvements import clashes, compiled_sources, improvements
+from gpuenv.resolving.lines import parsed
+from gpuenv.resolving.python import ranked_pythons, set_python
+from gpuenv.resolving.solver import PipConflictError, Solution, Solver, python_of
+from gpuenv.support.wording import listed
+
+
+def resolve(draft: Draft, solver: Solver) -> Solution:
+    """Raises RefusalError where the pins cannot be met."""
+    drop_rivals(draft)
+    drop_other_cuda(draft)
+    return improve(draft, solver, _on_best_python(draft, solver))
+
+
+def improve(draft: Draft, solver: Solver, solution: Solution) -> Solution:
+    tried: set[str] = set()
+    while found := next((each for each in improvements(draft, solver, solution) if each.name not in tried), None):
+        tried.add(found.name)
+        undo = draft.checkpoint()
+        found.apply()
+        try:
+            solution = solver.solve(draft)
+        except RefusalError:
+            undo()
+    return solution
+
+
+def choose_python(draft: Draft, solver: Solver) -> None:
+    """Also where the pins cannot all be met. A file gets no line for the Python that it would have had anyway."""
+    if not draft.profile.pip or len(parsed(draft).pythons) < 2:
+        return
+    undo, usual = draft.checkpoint(), None if solver.is_final else solver.planner.attempt(draft.profile)
+    best: Version | None
+    try:
+        best = _on_best_python(draft, solver).python.major_minor
+    except RefusalError:
+        undo()
+        best = _best_python(draft, solver, {})
+    undo()
+    if best and not (usual and python_of(usual).major_minor == best):
+        set_python(draft, best)
+
+
+def _on_best_python(draft: Draft, solver: Solver) -> Solution:
+    """What the pins depend on may have wheels only for an older Python than they have themselves."""
+    start = draft.checkpoint()
+    solution = _solve_ranked(draft, solver, {})
+    if compiled := {name: f"=={solution.versions[name]}" for name in compiled_sources(solver, solution)}:
+        undo = draft.checkpoint()
+        start()
+        with suppress(RefusalError):
+            older = _solve_ranked(draft, solver, compiled)
+            if len(compiled_sources(solver, older)) < len(compiled):
+                return older
+        undo()
+    return solution
+
+
+def _solve_ranked(draft: Draft, solver: Solver, more: Mapping[str, str]) -> Solution:
+    """`more` is project -> versions, for dependencies that need a wheel too."""
+    undo = draft.checkpoint()
+    python = _best_python(draft, solver, more)
+    try:
+        return solver.solve(draft)
+    except PipConflictError as error:
+        undo()
+        wider = {**error.conflict.for_other_pythons, **more}
+        is_other = wider != more and _best_python(draft, solver, wider) != python
+        undo()
+        if not is_other:
+            raise
+    return _solve_ranked(draft, solver, wider)
+
+
+def _best_python(draft: Draft, solver: Solver, more: Mapping[str, str]) -> Version | None:
+    """Sets an open Python to the best that conda's list allows."""
+    undo = draft.checkpoint()
+    for python in ranked_pythons(draft, solver, more) if draft.profile.pip else ():
+        set_python(draft, python)
+        if solver.planner.attempt(draft.profile):
+            return python
+        undo()
+    return None
+
+
+def resolved_plan(draft: Draft, solver: Solver, solution: Solution) -> Plan:
+    compiled, plan = compiled_sources(solver, solution), solution.plan
+    wheels = tuple(
+        Wheel(
+            name,
+            file.version,
+            file.url,
+            file.sha256,
+            file.size,
+            not file.is_wheel,
+            name in compiled and compiled[name].extends_cuda,
+        )
+        for name, file in sorted(solution.files.items())
+    )
+    warnings = (*plan.warnings, *draft.warnings, *doubts(draft, solver, solution))
+    return replace(
+        plan,
+        wheels=wheels,
+        changes=draft.changes,
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+
+
+def doubts(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Finding]:
+    yield from overwriting(solution.files)
+    for row in clashes(solution) if solver.is_final or draft.changed else ():
+        message = f"{row.project} is likely to fail on import: {row.why}"
+        yield Finding("breaking-release", message, f"ask for {row.project}>={row.floor}, or remove it.")
+    elsewhere = [*solution.plan.unresolved] or sorted(solution.unchecked)
+    unchecked = {
+        "compiled from source, which may fail": list(compiled_sources(solver, solution)),
+        "not resolved, since they come from a URL, a path or another index": elsewhere,
+        "taken from PyPI for having the same name and version as in conda": [
+            line.text for line in draft.pip if line.guessed and line.text
+        ],
+    }
+    for why, names in unchecked.items():
+        if names:
+            yield Finding("pip-unchecked", f"{why}: {listed(names)}", "`gpuenv create` shows whether they install.")

@@ -1,0 +1,2 @@
+stands_in_for:
+  faiss: [faiss-cpu]

@@ -1,0 +1,243 @@
+"""Projects, and --resolve: the whole PyPI set is known before anything is installed, and no pin moves."""
+
+import json
+import socket
+from pathlib import Path
+
+import pytest
+
+from gpuenv.cli.main import run_command
+from gpuenv.engine.pypi_indexes import pip_settings_for_uv
+from tests.adapt.helpers import add_sdist
+from tests.formats.helpers import add_wheel
+from tests.wheels.world import file
+
+pytestmark = pytest.mark.usefixtures("world")
+H100 = ("--gpu", "H100", "--driver", "575")
+
+
+def compiled(*pythons, glibc="2014"):
+    return [f"cp{python}-cp{python}-manylinux{glibc}_x86_64" for python in pythons]
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*words, code=0):
+        assert run_command([*map(str, words), "--json"]) == code, capsys.readouterr().out
+        return json.loads(capsys.readouterr().out)
+
+    return command
+
+
+@pytest.fixture
+def plan(run):
+    """Plans a project with these requirements. `versions` has conda's packages and the wheels."""
+
+    def planned(*lines, flags=(), target=H100, code=0):
+        project(*lines)
+        result = run("plan", "project", *target, *flags, code=code)
+        every = [*result.get("packages", ()), *result.get("wheels", ())]
+        said = {found["cause"]: found["message"] for found in result.get("warnings", ())}
+        return {**result, "versions": {each["name"]: each["version"] for each in every}, "said": said}
+
+    return planned
+
+
+def project(*lines):
+    Path("project").mkdir(exist_ok=True)
+    Path("project/requirements.txt").write_text("".join(f"{line}\n" for line in lines))
+
+
+def moves(result):
+    return {change["before"]: change["after"] for change in result["changes"] if change["before"]}
+
+
+def test_whole_set_is_reported_with_the_files_read(plan):
+    result = plan("hungry")
+    assert [(wheel["name"], wheel["version"]) for wheel in result["wheels"]] == [("hungry", "1.0"), ("numpy", "1.26.4")]
+    assert (result["pypi"], result["sources"]) == (["hungry"], [str(Path("project/requirements.txt").absolute())])
+
+
+def test_environment_file_is_resolved_only_when_asked(run):
+    source = file("python=3.10", "numpy", pip=["hungry"])
+    assert "wheels" not in run("plan", source, *H100)
+    assert [wheel["name"] for wheel in run("plan", source, *H100, "--resolve")["wheels"]] == ["hungry"]
+
+
+def test_pins_that_conflict_are_refused_until_adapt_moves_the_least(plan, release):
+    release("app", "1.0", "leaf>=1.1")
+    for version in ("1.0", "1.1", "1.9"):
+        release("leaf", version)
+    error = plan("app==1.0", "leaf==1.0", code=3)["error"]
+    assert ("--adapt" in error["fix"], "leaf>=1.1" in " ".join(error["evidence"])) == (True, True)
+    assert moves(plan("app==1.0", "leaf==1.0", flags=["--adapt"])) == {"leaf==1.0": "leaf==1.1"}
+    assert Path("project/requirements.txt").read_text() == "app==1.0\nleaf==1.0\n"
+
+
+def test_cap_is_passed_by_as_little_as_can_be_and_a_long_jump_is_warned_of(plan, release):
+    release("app", "1.0", "leaf>=2")
+    for version in ("1.8", "2.0", "2.3"):
+        release("leaf", version)
+    result = plan("app==1.0", "leaf<2", flags=["--adapt"])
+    assert (result["versions"]["leaf"], "leaf<2 to 2.0" in result["said"]["breaking-release"]) == ("2.0", True)
+
+
+def test_constraint_binds_and_moves_only_under_adapt(plan, release):
+    release("app", "1.0", "small>=2")
+    project()
+    Path("project/limits.txt").write_text("small==1.0\ntqdm<1\n")
+    plan("-c limits.txt", "app", code=3)
+    result = plan("-c limits.txt", "app", flags=["--adapt"])
+    assert (moves(result), "tqdm" in result["versions"]) == ({"small==1.0": "small==2.0"}, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "python"), [("fast==1.0", "3.9"), ("fast<2", "3.9"), ("app", "3.9"), ("fast", "3.12")]
+)
+def test_open_python_is_the_newest_that_the_pins_have_wheels_for(plan, release, line, python):
+    release("fast", "1.0", tags=compiled(38, 39))
+    release("fast", "2.0", tags=compiled(311, 312, 314))
+    release("app", "1.0", "fast==1.0")
+    assert plan(line)["versions"]["python"].startswith(f"{python}.")
+
+
+def test_wheels_are_for_the_targets_glibc(plan, release):
+    release("fast", "1.0", tags=compiled(312))
+    release("fast", "2.0", tags=compiled(312, glibc="_2_28"))
+    release("fast", "3.0", tags=compiled(312, glibc="_2_34"))
+    with pytest.MonkeyPatch.context() as patch:
+        for glibc, version in (("2.17", "1.0"), ("2.28", "2.0"), ("2.35", "3.0")):
+            patch.setenv("CONDA_OVERRIDE_GLIBC", glibc)
+            assert plan("fast")["versions"]["fast"] == version
+
+
+def test_what_is_open_is_of_the_pinned_frameworks_season(plan, release):
+    release("torch", "2.4.0", day="2024-07-24")
+    for version, day in (("1.0", "2024-01-01"), ("1.1", "2024-09-01"), ("2.0", "2026-01-01")):
+        release("addon", version, day=day)
+    release("young", "1.0", day="2025-02-01")
+    assert plan("torch==2.4.0", "addon")["versions"]["addon"] == "1.1"
+    assert plan("torch==2.4.0", "addon", "young")["versions"]["addon"] == "1.1"
+
+
+def test_another_pin_holds_back_only_what_it_depends_on(plan, release):
+    release("app", "1.0", "base", day="2022-01-01")
+    for name in ("base", "other"):
+        release(name, "1.0", day="2021-01-01")
+        release(name, "2.0", day="2026-01-01")
+    versions = plan("app==1.0", "other")["versions"]
+    assert (versions["base"], versions["other"]) == ("1.0", "2.0")
+
+
+def test_source_dependency_does_not_send_a_package_back_to_an_old_release(plan, release, index):
+    release("config", "1.0")
+    release("config", "2.0", "parser==4.9.*")
+    add_sdist(index, "parser", "4.9.3", ["small<2"])
+    versions = plan("config")["versions"]
+    assert (versions["config"], versions["parser"], versions["small"]) == ("2.0", "4.9.3", "1.0")
+
+
+def test_framework_that_is_only_a_dependency_is_judged(plan, release):
+    release("torch", "2.12.0")
+    release("trainer", "1.0", "torch")
+    result = plan("trainer")
+    assert (result["versions"]["torch"], result["cuda"]) == ("2.4.1", "12.1")
+    release("strict", "1.0", "torch==2.4.1")
+    plan("strict", target=("--gpu", "RTX 5090", "--driver", "575"), code=3)
+
+
+def test_companion_for_another_release_is_caught(plan, release):
+    release("speech", "1.0", "torchaudio")
+    assert plan("torch==2.1.2", "speech")["versions"]["torchaudio"] == "2.1.2"
+    assert plan("torch==2.1.2", "torchaudio==2.11.0", code=3)["error"]["cause"] == "extension-mismatch"
+
+
+def test_cpu_package_that_would_overwrite_the_gpu_build_is_left_out(plan, release):
+    release("app", "1.0", "tensorflow-cpu")
+    assert "tensorflow-cpu" not in plan("tensorflow==2.16.2", "app")["versions"]
+
+
+def test_libraries_of_another_cuda_go_or_are_warned_of(plan, release):
+    for major in (11, 12):
+        release(f"nvidia-cudnn-cu{major}", "8.9")
+    release("app", "1.0", "nvidia-cudnn-cu11")
+    lines = ("torch==2.1.2", "nvidia-cudnn-cu12==8.9")
+    assert moves(plan(*lines, "nvidia-cudnn-cu11==8.9")) == {"nvidia-cudnn-cu11==8.9": ""}
+    assert "nvidia-cudnn-cu11 and nvidia-cudnn-cu12" in plan(*lines, "app")["said"]["package-clash"]
+
+
+def test_extension_comes_prebuilt_where_the_pins_allow_and_is_compiled_where_not(plan, index, more):
+    add_sdist(index, "flash-attn", "2.8", setup="from torch.utils.cpp_extension import CUDAExtension", more=["a.cu"])
+    more.add("flash-attn", "2.8", "py310_0", ["python 3.10.*", "pytorch 2.1.*"])
+    more.add("cuda-version", "12.1")
+    for name in ("cuda-nvcc", "cuda-libraries-dev", "ninja"):
+        more.add(name, "12.1.1", depends=["cuda-version 12.1.*"])
+    more.add("gxx_linux-64", "11.4")
+    prebuilt = plan("torch>=2", "flash-attn", flags=["-c", more.url])
+    assert (prebuilt["wheels"], prebuilt["versions"]["pytorch"]) == ([], "2.1.2")
+    compiled_here = plan("torch==2.4.1", "flash-attn", flags=["-c", more.url, "--adapt"])["versions"]
+    assert (compiled_here["torch"], compiled_here["cuda-nvcc"]) == ("2.4.1", "12.1.1")
+
+
+def test_other_systems_lines_are_left_out_with_a_note(plan):
+    assert moves(plan("pywin32==306", "small")) == {"pywin32==306": ""}
+
+
+def test_needed_package_is_never_dropped_with_exit_0(plan, run):
+    assert "unheard-of" in plan("unheard-of==1", "small", flags=["--adapt"], code=3)["error"]["message"]
+    run("adapt", "project", *H100, "-o", "rest.txt", code=3)
+    assert Path("rest.txt").read_text().splitlines()[1:] == ["small"]
+
+
+def test_own_index_is_used_unless_overridden(plan, tmp_path):
+    add_wheel(tmp_path / "own", "torch", "2.1.2+cu118")
+    lines = (f"--extra-index-url {(tmp_path / 'own').as_uri()}", "torch==2.1.2+cu118")
+    own, default = plan(*lines), plan(*lines, flags=["--override-indexes"])
+    assert (own["versions"]["torch"], own["cuda"]) == ("2.1.2+cu118", "11.8")
+    assert (default["versions"]["torch"], default["cuda"]) == ("2.1.2", "12.1")
+
+
+def test_release_with_no_fitting_wheel_in_the_default_index_comes_from_conda(plan):
+    result = plan("torch==1.12.1+cu113", flags=["--override-indexes"], target=("--gpu", "A100", "--driver", "575"))
+    assert result["versions"]["pytorch"] == "1.12.1"
+
+
+def test_only_a_frameworks_index_is_done_without_where_it_cannot_be_reached(plan, monkeypatch):
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        server = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        result = plan(f"--extra-index-url {server}/whl/cu118", "torch==2.1.2+cu118", flags=["--adapt"])
+        assert result["versions"]["torch"] == "2.1.2"
+        assert "--override-indexes" in plan(f"-i {server}/private", "small", flags=["--adapt"], code=1)["error"]["fix"]
+
+
+@pytest.mark.parametrize("name", ["pip.conf", "uv.toml"])
+def test_indexes_of_pips_and_uvs_own_files_are_used(plan, tmp_path, monkeypatch, name):
+    add_wheel(tmp_path / "own", "private", "1.0")
+    url = (tmp_path / "own").as_uri()
+    project()
+    texts = {
+        "pip.conf": f"[global]\nextra-index-url =\n  {url}\n  file:///missing",
+        "uv.toml": f'[[index]]\nurl = "{url}"',
+    }
+    Path("project", name).write_text(texts[name])
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(Path("project/pip.conf").absolute()))
+    assert plan("private")["versions"]["private"] == "1.0"
+
+
+def test_pips_variables_outrank_its_files_and_uvs_outrank_both(tmp_path, monkeypatch):
+    (tmp_path / "pip.conf").write_text("[global]\nindex-url = https://a.example\n[install]\ntrusted_host = a.example")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    assert pip_settings_for_uv() == {"UV_INSECURE_HOST": "a.example"}
+    monkeypatch.delenv("UV_INDEX_URL")
+    monkeypatch.setenv("PIP_INDEX_URL", "https://b.example")
+    assert pip_settings_for_uv()["UV_INDEX_URL"] == "https://b.example"
+
+
+@pytest.mark.parametrize("output", ["new.yml", "new.txt"])
+def test_what_adapt_writes_for_a_project_needs_no_more_adapting(run, output):
+    project("torch==1.12.1", "small==1.0")
+    run("adapt", "project", *H100, "-o", "project/requirements.txt", "--force", code=2)
+    run("adapt", "project", *H100, "-o", output)
+    assert {"name": "torch", "version": "2.1.2", "size": None} in run("plan", output, *H100, "--resolve")["wheels"]
