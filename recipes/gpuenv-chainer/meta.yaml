@@ -6,7 +6,7 @@ package:
   version: "1"
 
 build:
-  string: h60c9a7b_0
+  string: h8fa4364_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False

@@ -6,7 +6,7 @@ package:
   version: "1"
 
 build:
-  string: hb372452_0
+  string: he36609c_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False

@@ -6,7 +6,7 @@ package:
   version: "1"
 
 build:
-  string: h82fa2f9_0
+  string: h5f02106_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False

@@ -11,7 +11,7 @@ about:
 outputs:
   - name: gpuenv-jax
     build:
-      string: h3651954_0
+      string: hfe73e4c_0
       python_version_independent: True
       include_recipe: False
       binary_relocation: False
@@ -26,7 +26,7 @@ outputs:
         - jaxlib >=0.4.14 cuda*
         - cuda-version >=11.8,<12.10
         - cudnn >=8.6
-        - gpuenv-jax-toolkit 1 *_h3651954
+        - gpuenv-jax-toolkit 1 *_hfe73e4c
       build:
         - python >=3.10
         - pip
@@ -41,7 +41,7 @@ outputs:
 {% if toolkit == "cuda118" %}
     build:
       number: 0
-      string: cuda118_h3651954
+      string: cuda118_hfe73e4c
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -60,7 +60,7 @@ outputs:
 {% if toolkit == "cuda120" %}
     build:
       number: 1
-      string: cuda120_h3651954
+      string: cuda120_hfe73e4c
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False

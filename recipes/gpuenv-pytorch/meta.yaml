@@ -6,7 +6,7 @@ package:
   version: "1"
 
 build:
-  string: hd75b74f_0
+  string: h3ce739c_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False

@@ -11,7 +11,7 @@ about:
 outputs:
   - name: gpuenv-tf-gpu
     build:
-      string: hc000129_0
+      string: hac36429_0
       python_version_independent: True
       include_recipe: False
       binary_relocation: False
@@ -25,7 +25,7 @@ outputs:
         - tensorflow >=2.11 cuda*
         - cuda-version >=11.8,<12.10
         - cudnn >=8.6
-        - gpuenv-tf-gpu-toolkit 1 *_hc000129
+        - gpuenv-tf-gpu-toolkit 1 *_hac36429
       build:
         - python >=3.10
         - pip
@@ -40,7 +40,7 @@ outputs:
 {% if toolkit == "cuda118" %}
     build:
       number: 0
-      string: cuda118_hc000129
+      string: cuda118_hac36429
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -59,7 +59,7 @@ outputs:
 {% if toolkit == "cuda120" %}
     build:
       number: 1
-      string: cuda120_hc000129
+      string: cuda120_hac36429
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False

@@ -6,7 +6,7 @@ package:
   version: "1"
 
 build:
-  string: h0b1e1e7_0
+  string: h2de804d_0
   include_recipe: False
   binary_relocation: False
   detect_binary_files_with_prefix: False

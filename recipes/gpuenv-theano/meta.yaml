@@ -6,7 +6,7 @@ package:
   version: "1"
 
 build:
-  string: h60be72b_0
+  string: hb118b64_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False

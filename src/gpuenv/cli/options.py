@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+import os
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,6 +19,17 @@ def add_output(parser: ArgumentParser) -> None:
 def add_confirmation(parser: ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
     parser.add_argument("--dry-run", action="store_true", help="show what would be done, and stop")
+
+
+class _Unprotecting(Action):
+    """As in conda, the flag is the setting protect_frozen_envs, so a site's #!final holds against it."""
+
+    def __call__(self, *_: object, **__: object) -> None:
+        os.environ["CONDA_PROTECT_FROZEN_ENVS"] = "false"
+
+
+def add_override_frozen(parser: ArgumentParser) -> None:
+    parser.add_argument("--override-frozen", action=_Unprotecting, nargs=0, help="change it although it is frozen")
 
 
 def add_target(parser: ArgumentParser) -> None:

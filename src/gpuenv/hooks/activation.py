@@ -55,6 +55,13 @@ def activation_script(prefix: Path, environ: Mapping[str, str] = os.environ) -> 
     return "\n".join(lines) + "\n"
 
 
+def installed_activation(prefix: Path) -> str:
+    """Shell code for the environment's own variables and scripts, for when CONDA_PREFIX names it at another path."""
+    names = (shlex.quote(path.relative_to(prefix).as_posix()) for path in switch.scripts(prefix, "activate", "sh"))
+    lines = [*_exports({**switch.fixed_variables(prefix)}), *(f'. "$CONDA_PREFIX"/{name}' for name in names)]
+    return "".join(f"{line}\n" for line in lines)
+
+
 def _sourcing(prefix: Path, stage: str) -> list[str]:
     return [f"_gpuenv_source {shlex.quote(str(path))}" for path in switch.scripts(prefix, stage, "sh")]
 

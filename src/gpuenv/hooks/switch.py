@@ -8,7 +8,9 @@ from pathlib import Path
 # None unsets a variable.
 Changes = dict[str, "str | None"]
 
-_WINDOWS_FOLDERS = ("", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin")
+_WINDOWS_FOLDERS = ("Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin")
+# conda takes the first of these that the environment has.
+_MSYS2_FOLDERS = ("Library/ucrt64", "Library/clang64", "Library/mingw64", "Library/clangarm64")
 _UNSET_BY_USER = "***unset***"
 
 
@@ -21,7 +23,10 @@ def is_venv(prefix: Path) -> bool:
 
 
 def program_folders(prefix: Path, windows: bool) -> list[str]:
-    return [str(prefix / name) for name in (_WINDOWS_FOLDERS if windows else ("bin",))]
+    if not windows:
+        return [str(prefix / "bin")]
+    msys2 = [f"{name}/bin" for name in _MSYS2_FOLDERS if (prefix / name).is_dir()]
+    return [str(prefix / name) for name in ("", *msys2[:1], *_WINDOWS_FOLDERS)]
 
 
 def scripts(prefix: Path, stage: str, suffix: str) -> list[Path]:
@@ -38,14 +43,14 @@ def _listed(prefix: Path, name: str) -> list[Path]:
 def leaving(active: Path, environ: Mapping[str, str]) -> Changes:
     """The active environment's fixed variables go back to what conda saved of them."""
     saved = f"__CONDA_SHLVL_{_level(environ) - 1}_"
-    return {name: environ.get(saved + name) for name in _fixed_variables(active)}
+    return {name: environ.get(saved + name) for name in fixed_variables(active)}
 
 
 def entering(prefix: Path, environ: Mapping[str, str]) -> Changes:
     if is_venv(prefix):
         return {"VIRTUAL_ENV": str(prefix), "PYTHONHOME": None}
     name = prefix.name if prefix.parent.name == "envs" else str(prefix)
-    fixed = _fixed_variables(prefix)
+    fixed = fixed_variables(prefix)
     changes: Changes = {"CONDA_PREFIX": str(prefix), "CONDA_DEFAULT_ENV": name, **fixed}
     changes["CONDA_PROMPT_MODIFIER"] = f"({name}) "
     active, level = active_prefix(environ), _level(environ)
@@ -75,7 +80,7 @@ def _level(environ: Mapping[str, str]) -> int:
     return int(text) if text.isdecimal() else 0
 
 
-def _fixed_variables(prefix: Path) -> dict[str, str]:
+def fixed_variables(prefix: Path) -> dict[str, str]:
     """Those of packages, then those of `conda env config vars set`."""
     found: dict[str, object] = {}
     for path in _listed(prefix, "env_vars.d"):

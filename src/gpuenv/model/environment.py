@@ -13,6 +13,8 @@ class Environment:
     prefix: Path
     # None for an environment that gpuenv did not make.
     plan: Plan | None = None
+    # The squashfs image that holds it, which this process has mounted.
+    image: Path | None = None
 
     @property
     def state_folder(self) -> Path:

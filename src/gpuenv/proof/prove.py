@@ -33,7 +33,7 @@ def prove(environment: Environment, python: Path, order: Order, via: str | None,
         message = f"the environment is for {platform}, and this machine is {conda_platform()}"
         return Proof((Node(None, "unproved", findings=(causes()["other-platform"].finding(message),)),))
     with tempfile.TemporaryDirectory(prefix="gpuenv-", ignore_cleanup_errors=True) as scratch:
-        launched = _launch(environment.prefix, python, order, via, None if via else scratch)
+        launched = _launch(environment, python, order, via, None if via else scratch)
     return Proof(tuple(_judged(node, launched, order, via, explain) for node in launched.nodes))
 
 
@@ -52,21 +52,29 @@ def _needs_wine(python: Path) -> bool:
     return python.suffix.lower() == ".exe" and os.name != "nt"
 
 
-def _launch(prefix: Path, python: Path, order: Order, via: str | None, scratch: str | None) -> launcher.Launch:
+def _launch(
+    environment: Environment, python: Path, order: Order, via: str | None, scratch: str | None
+) -> launcher.Launch:
+    prefix = environment.prefix
     is_conda, wine = (prefix / "conda-meta").is_dir(), _needs_wine(python)
     # An environment that only holds a compiler has no Python, and borrows gpuenv's.
     own_python = not is_conda or os.path.lexists(python) or any(prefix.glob("conda-meta/python-[0-9]*.json"))
     command, env = [str(python) if own_python else sys.executable, "-I", "-S"], None
+    if os.environ.get("PYTHONDONTWRITEBYTECODE"):  # which -I would ignore
+        command.append("-B")
     activated = (is_conda or is_venv(prefix)) and not wine
     if activated and via is None:
         command, env = in_environment(prefix, command)
+    elif environment.image:
+        command = [sys.executable, "-m", "gpuenv", "run", "--prefix", str(environment.image), *command]
     elif activated:
         command = ["bash", "-c", activation_script(prefix) + 'exec "$@"', "gpuenv", *command]
+    on_windows_path = program_folders(prefix, windows=True)
     arguments = {
         **order.to_json(),
         "prefix": str(prefix) if activated else None,
         "own_python": own_python,
-        "wine_path": program_folders(Path(), windows=True) if wine else None,
+        "wine_path": [os.path.relpath(each, prefix) for each in on_windows_path] if wine else None,
         "scratch": scratch,
     }
     return launcher.launch(

@@ -24,13 +24,14 @@ from gpuenv.model.pypi_file import PypiFile, by_version
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import listed
+from gpuenv.workflows.export_deployed import CONTAINER_FILES, export_container_file, export_modulefile
 from gpuenv.workflows.export_lock import export_explicit, export_lock, standing_plan
 from gpuenv.workflows.export_source import Exported, environment_text, write_recipe
 from gpuenv.workflows.locked import read_locked
 from gpuenv.workflows.plan import Request, locked_kind
 from gpuenv.workflows.sources import load_request
 
-FORMATS = ("environment", "explicit", "lock", "recipe")
+FORMATS = ("environment", "explicit", "lock", "recipe", "dockerfile", "apptainer", "modulefile")
 # Where PyPI and its mirrors keep a file. By its name alone, any other could be taken for a stranger's package.
 _ON_PYPI = re.compile(r"https?://\S+/packages/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{60}/")
 
@@ -48,6 +49,10 @@ def export(
     def make() -> Exported:
         if format in ("environment", "recipe"):
             return _unsolved(request, environment, format, output, force)
+        if format in CONTAINER_FILES:
+            return export_container_file(request, environment, format, progress)
+        if format == "modulefile":
+            return export_modulefile(environment)
         return (export_lock if format == "lock" else export_explicit)(request, environment, progress)
 
     if format == "recipe" or output is None:
@@ -101,7 +106,7 @@ def _profile_and_target(request: Request, environment: Environment | None, scrat
     checks = plan.profile.checks and tuple(str(scratch / c) if c in scripts else c for c in plan.profile.checks)
     # These channels and no others: a private one must stay unmixed.
     profile = replace(plan.profile, pip=_pip_lines(plan), channels=(*plan.channels, "nodefaults"), checks=checks)
-    return profile, _target_of(plan) if request.target == Target() else request.target
+    return profile, target_of_plan(plan) if request.target == Target() else request.target
 
 
 def _as_requested(plan: Plan, prefix: Path) -> Plan:
@@ -120,7 +125,7 @@ def _pip_lines(plan: Plan) -> tuple[Requirement, ...]:
     return tuple(map(Requirement, dict.fromkeys(lines)))
 
 
-def _target_of(plan: Plan) -> Target:
+def target_of_plan(plan: Plan) -> Target:
     gpus = dict.fromkeys(str(gpu.capability) for machine in plan.machines for gpu in machine.gpus if gpu.capability)
     driver = min(filter(None, (machine.driver for machine in plan.machines)), default=None)
     return Target(tuple(gpus), str(driver) if driver else None, plan.platform)

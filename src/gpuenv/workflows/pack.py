@@ -34,7 +34,7 @@ def pack(
             (folder / part).mkdir()
         plan = _gather_wheels(plan, engine, folder)
         plan = _gather_packages(plan, engine, folder / CONDA)
-        progress.step(f"Writing {output}")
+        progress.step(f"Writing {output.name}")
         write_bundle(draft, lock_text(plan), {file.relative_to(folder).as_posix(): file for file in folder.glob("*/*")})
     return plan
 

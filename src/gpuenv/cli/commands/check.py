@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 
-from gpuenv.cli.environments import add_environment, any_environment_of, require_one
+from gpuenv.cli.environments import add_environment, any_environment_of, named_environment, require_one
 from gpuenv.cli.options import add_output
+from gpuenv.model.environment import Environment
 
 _LONGEST = 86400
 
@@ -29,15 +31,23 @@ def _seconds(text: str) -> int:
     return int(text)
 
 
+def _environment(args: Namespace) -> Environment:
+    from gpuenv.cli.images import entered, image_at
+    from gpuenv.environment.locate import find_environment
+
+    image = image_at(named_environment(args))
+    return replace(find_environment(entered(image)), image=image) if image else any_environment_of(args)
+
+
 def run(args: Namespace) -> int:
     from gpuenv.cli.output import note, say_json
     from gpuenv.cli.proof_report import exit_code, print_proof
     from gpuenv.workflows.check import check, check_python
 
     require_one(args)
-    environment = None if args.python is not None else any_environment_of(args)
+    environment = None if args.python is not None else _environment(args)
     if not (args.quiet or args.json):
-        note(f"checking {environment.prefix if environment else args.python}")
+        note(f"checking {(environment.image or environment.prefix) if environment else args.python}")
     options = {"via": args.via, "bench": args.bench, "timeout": args.timeout}
     proof = check(environment, **options) if environment else check_python(args.python, **options)
     if args.json:

@@ -60,6 +60,7 @@ def _prefix(named: str | Path) -> Path:
     path = real_path(next(filter(Path.exists, places), places[0]))
     if (is_venv(path) or is_environment(path)) and not is_unsettled(path):
         return path
+    from gpuenv.cli.images import entered, image_at
     from gpuenv.environment.locate import find_prefix
 
-    return find_prefix(named)
+    return entered(image) if (image := image_at(named)) else find_prefix(named)

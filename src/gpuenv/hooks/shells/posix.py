@@ -28,7 +28,8 @@ _RESTORE = r"""    if eval "[ -n \"\${$_gpuenv_was+set}\" ]"; then
 
 
 def _quote(text: str) -> str:
-    return "'" + text.replace("'", "'\\''") + "'"
+    # Not a backslash, which the shell inside Apptainer would keep.
+    return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
 def _assignment(variable: Variable) -> str:

@@ -1,0 +1,1 @@
+"""Environments as a cluster takes them: images, the recipes for images, and module files."""
