@@ -136,6 +136,24 @@ def test_conda_gives_the_same_answers(tool, tmp_path):
     assert list(map(json.loads, answers.splitlines())) == [expected for *_, expected in cases]
 
 
+@pytest.mark.real
+def test_with_no_setting_defaults_is_what_the_installed_conda_means(tool, home, monkeypatch):
+    """Only names are resolved: nothing is fetched."""
+    names, python = ["defaults", "pkgs/main", "pkgs/r"], tool("conda") / "python"
+    asked = json.dumps([configure(home, {"channel_alias": HOST}), f"[Channel(n).base_urls for n in {names}]"])
+    theirs = json.loads(subprocess.check_output([python, "-c", ASK_CONDA], input=asked, text=True))
+    monkeypatch.setenv("CONDA_EXE", str(python.with_name("conda")))
+    assert [locations(name, load_settings()) for name in names] == theirs
+    assert locations("defaults", load_settings(), "win-64")[-1].endswith("/pkgs/msys2")
+
+
+def test_with_no_conda_either_a_locks_url_is_denied_by_its_path(home):
+    configure(home, {"channel_alias": f"{HOST}/alias", "denylist_channels": ["defaults"]})
+    assert locations("defaults", load_settings()) == [f"{HOST}/alias/main"]
+    denied = [bool(broken_rule(f"{HOST}/{path}", load_settings())) for path in ("pkgs/main", "a/pkgs/r", "mypkgs/r")]
+    assert denied == [True, True, False]
+
+
 @pytest.fixture
 def other(site, tmp_path):
     """A second channel, with a newer tool."""

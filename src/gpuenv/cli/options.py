@@ -16,11 +16,6 @@ def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-v", "--verbose", action="store_true", help="show more detail")
 
 
-def add_confirmation(parser: ArgumentParser) -> None:
-    parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
-    parser.add_argument("--dry-run", action="store_true", help="show what would be done, and stop")
-
-
 class _Unprotecting(Action):
     """As in conda, the flag is the setting protect_frozen_envs, so a site's #!final holds against it."""
 
@@ -28,8 +23,11 @@ class _Unprotecting(Action):
         os.environ["CONDA_PROTECT_FROZEN_ENVS"] = "false"
 
 
-def add_override_frozen(parser: ArgumentParser) -> None:
-    parser.add_argument("--override-frozen", action=_Unprotecting, nargs=0, help="change it although it is frozen")
+def add_confirmation(parser: ArgumentParser, changes_environment: bool = True) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
+    parser.add_argument("--dry-run", action="store_true", help="show what would be done, and stop")
+    if changes_environment:
+        parser.add_argument("--override-frozen", action=_Unprotecting, nargs=0, help="change it although it is frozen")
 
 
 def add_target(parser: ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from gpuenv.engine.condarc import built_in_defaults, conda_root
 from gpuenv.engine.settings import Settings, is_off, load_settings
 from gpuenv.model.finding import Finding, InputError
 from gpuenv.support import wording
@@ -17,8 +18,9 @@ from gpuenv.support.files import real_path
 from gpuenv.support.secrets import without_secrets
 
 BASE_CHANNEL = "conda-forge"
-# Anaconda's `defaults` is also served under this name, beside the other public channels.
-_DEFAULTS = ("main", "r", "msys2")
+# What `defaults` means where neither a setting nor an installed conda says. It is served beside the public channels.
+_DEFAULTS = ("main",)
+_PART_OF_DEFAULTS = re.compile(r"(?<![^/])pkgs/(main|r|msys2)$")
 _SUBDIR = re.compile(r"/(noarch|(linux|win|osx)-\w+)$")
 _ASK_THE_SITE = "use the site's channels, or ask its admin; `conda config --show-sources` shows where the rule is."
 
@@ -84,8 +86,8 @@ def locations(name: str, settings: Settings, platform: str = "") -> list[str]:
 
 def _groups(settings: Settings, platform: str) -> dict[str, tuple[str, ...]]:
     """conda's multichannels."""
-    usual = _DEFAULTS if platform.startswith("win") else _DEFAULTS[:2]
-    return {"defaults": settings.default_channels or usual, **settings.custom_multichannels}
+    defaults = settings.default_channels or built_in_defaults(conda_root(), platform.startswith("win")) or _DEFAULTS
+    return {"defaults": defaults, **settings.custom_multichannels}
 
 
 def _location(name: str, settings: Settings) -> str:
@@ -106,19 +108,27 @@ def _named_places(settings: Settings) -> dict[str, str]:
     members = (_absolute(url) for urls in _groups(settings, "win").values() for url in urls if "://" in url)
     alias = f"{without_secrets(_absolute(settings.channel_alias))}/"
     by_path = {urlsplit(without_secrets(url).removeprefix(alias)).path.strip("/"): url for url in members}
-    return by_path | {name: f"{_absolute(server)}/{name}" for name, server in settings.custom_channels.items()}
+    by_end = {found[0]: url for path, url in by_path.items() if (found := _PART_OF_DEFAULTS.search(path))}
+    return by_end | by_path | {name: f"{_absolute(server)}/{name}" for name, server in settings.custom_channels.items()}
 
 
 def broken_rule(name: str, settings: Settings) -> str | None:
     """How the site's settings forbid the channel. Names are compared by where they point."""
     for place in locations(name, settings):
-        if _is_among(place, settings.denylist_channels, settings):
+        if _is_among(place, settings.denylist_channels, settings) or _is_denied_by_path(place, settings):
             return "is in denylist_channels"
         if settings.allowlist_channels and not _is_among(place, settings.allowlist_channels, settings):
             return f"is not in allowlist_channels ({without_secrets(', '.join(settings.allowlist_channels))})"
         if settings.channels_are_final and not _is_among(place, settings.channels or [BASE_CHANNEL], settings):
             return "is not in `channels`, which conda's settings mark as final"
     return None
+
+
+def _is_denied_by_path(place: str, settings: Settings) -> bool:
+    """Where nothing says which server has `defaults`, a lock's URL is known as part of it by how its path ends."""
+    if _groups(settings, "")["defaults"] != _DEFAULTS or not (part := _PART_OF_DEFAULTS.search(place)):
+        return False
+    return bool({"defaults", part[0]} & set(settings.denylist_channels))
 
 
 def _is_among(name: str, names: Sequence[str], settings: Settings) -> bool:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 
@@ -13,6 +15,17 @@ def conda_root() -> Path | None:
         return Path(program).parent.parent
     root = os.environ.get("CONDA_ROOT") or os.environ.get("MAMBA_ROOT_PREFIX")
     return Path(root) if root else None
+
+
+@cache
+def built_in_defaults(root: Path | None, for_windows: bool) -> tuple[str, ...]:
+    """The URLs that the conda in `root` means by `defaults`. Starting it to ask would take a second."""
+    name = f"DEFAULT_CHANNELS_{'WIN' if for_windows else 'UNIX'}"
+    for packages in ("lib/python*/site-packages", "Lib/site-packages"):
+        for path in root.glob(f"{packages}/conda/base/constants.py") if root else ():
+            if found := re.search(rf"^{name}\b[^=]*= \((.*?)\)", path.read_text("utf-8"), re.MULTILINE | re.DOTALL):
+                return tuple(re.findall(r"\w+://[^\"']+", found[1]))
+    return ()
 
 
 def _files() -> Iterator[Path]:

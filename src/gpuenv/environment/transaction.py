@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gpuenv.environment import layout
+from gpuenv.environment.frozen import require_unfrozen
 from gpuenv.environment.journal import Journal
 from gpuenv.environment.removal import finish_removal
 from gpuenv.environment.swapped import recover_swap
@@ -23,6 +24,7 @@ _SETTINGS = (".condarc", "conda-meta/pinned")
 
 def require_changeable(prefix: Path) -> None:
     """Every command that changes or removes an environment passes here first."""
+    require_unfrozen(prefix)
     if prefix.exists() and not os.access(prefix, os.W_OK):
         raise InputError("system-error", f"you may not write to {prefix}", "ask its owner, or choose another path.")
 

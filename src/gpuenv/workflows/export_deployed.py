@@ -35,7 +35,7 @@ def export_modulefile(environment: Environment | None) -> Exported:
         message = f"{str(environment.prefix)!r} cannot be put on PATH by a module"
         raise InputError("not-exportable", message, "create the environment at a path with no `:` or line break.")
     activation = watch_activation(environment.prefix)
-    warnings = lost_logins(activation.alone)
+    warnings = tuple(lost_logins(activation.alone, {}))
     if names := activation.unsettable:
         message = f"a module cannot set a value that holds a line break or a tab, so it leaves out {listed(names)}"
         warnings += (Finding("left-out", message, "put that text into a file, or start programs with `gpuenv run`."),)

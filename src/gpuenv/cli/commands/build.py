@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--allow-jit", action="store_true", help="accept a build that has only PTX for the GPU")
     add_target(parser)
     add_channels(parser)
-    add_confirmation(parser)
+    add_confirmation(parser, changes_environment=False)
     add_output(parser)
 
 

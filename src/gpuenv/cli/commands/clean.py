@@ -10,7 +10,7 @@ from gpuenv.support.wording import size
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_confirmation(parser)
+    add_confirmation(parser, changes_environment=False)
     add_output(parser)
 
 
