@@ -88,7 +88,8 @@ def using_cache(cache: Path, alone: bool = False) -> Iterator[None]:
 
 def cached_folders(cache: Path) -> list[Path]:
     """Not the tools and work folders of `build`, which may be in use."""
-    return [folder for name in ("pkgs", "repodata", "uv") if (folder := cache / name).is_dir()]
+    names = ("pkgs", "repodata", "uv", "pip", "targets", "logs")
+    return [folder for name in names if (folder := cache / name).is_dir()]
 
 
 def empty_cache(cache: Path) -> None:

@@ -37,7 +37,7 @@ class UvSettings:
 
     def _build_folder_setting(self) -> Path:
         """uv builds each time in the same copy of the source, where setuptools would find its old objects fresh."""
-        path = cache_folder() / "builds" / f"{self.built_for}.cfg"
+        path = cache_folder() / "targets" / f"{self.built_for}.cfg"
         if not path.is_file():
             write_whole(path, f"[build]\nbuild_base = build/{self.built_for}\n")
         return path

@@ -7,7 +7,7 @@ import os
 import shlex
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gpuenv.engine.engine import Engine
@@ -20,8 +20,9 @@ from gpuenv.environment.journal import Journal
 from gpuenv.formats.inventory import read_inventory
 from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.plan import Plan
-from gpuenv.model.profile import LocalPackage
+from gpuenv.model.profile import LocalPackage, Project
 from gpuenv.planning.toolchain import gpu_variables
+from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.stacks.extensions import extensions
 from gpuenv.support.files import listing
 from gpuenv.support.process import Outcome
@@ -56,6 +57,26 @@ def install_own_packages(journal: Journal, engine: Engine, plan: Plan, previous:
     if gone := {package.name for package in _own(previous) if package.name} - staying:
         remove_distributions(journal, read_inventory(journal.prefix), gone)
     return _install(journal, engine, plan, list(_outdated_packages(plan, previous)))
+
+
+def with_extensions_apart(plan: Plan) -> Plan:
+    """For a lock's plan: its editable extensions become the project's own, to be built after all else."""
+    folders = {line: Path(name) for line in plan.pypi if line.startswith("-e file:") and (name := local_path(line))}
+    apart = {line: folder for line, folder in folders.items() if is_extension(folder)}
+    if not apart:
+        return plan
+    packages = tuple(map(LocalPackage, apart.values()))
+    profile = replace(plan.profile, project=Project(Path(), packages=packages))
+    return replace(plan, profile=profile, pypi=tuple(line for line in plan.pypi if line not in apart))
+
+
+def build_wheel_in_sight(journal: Journal, engine: Engine, plan: Plan, line: str, wheels: Path) -> None:
+    """Into `wheels`, against the packages of the journal's prefix."""
+    place, folder = line.partition("  # ")[0].removeprefix("-e "), local_path(line)
+    name = Path(folder).name if folder else line.partition(" @ ")[0]
+    source = _Source(name, (place,), True, build_requirements(Path(folder)) if folder else ())
+    with tempfile.TemporaryDirectory() as scratch:
+        _Builder(engine, site_of(journal, plan), plan, journal.prefix, scratch).build_wheel(source, wheels)
 
 
 def _own(plan: Plan | None) -> tuple[LocalPackage, ...]:
@@ -111,6 +132,15 @@ class _Builder:
         last = self._pip([*source.arguments, "--no-build-isolation", *self._caching(source)], self._with_tools(source))
         if last.code != 0:
             raise BuildError(source.name, first if first and "No module named" not in first.stderr else last)
+
+    def build_wheel(self, source: _Source, folder: Path) -> None:
+        options: list[str | Path] = ["--no-deps", "--no-build-isolation", "--no-cache-dir", "--wheel-dir", folder]
+        # A project's folder may hold objects that were compiled for other GPUs.
+        setting = listing(self.scratch, "setuptools", ["[build]", f"build_base = {self.scratch}/build"])
+        env = {**self._with_tools(source), "DIST_EXTRA_CONFIG": str(setting)}
+        outcome = self._run([self.site.python, "-s", "-m", "pip", "wheel", *options, "--", *source.arguments], env)
+        if outcome.code != 0:
+            raise BuildError(source.name, outcome)
 
     def _caching(self, source: _Source) -> list[str]:
         """A release that took an hour to compile is kept, but only for this place, framework and target."""
