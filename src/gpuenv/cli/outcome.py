@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from gpuenv.cli.output import note, say, say_json
 from gpuenv.cli.plan_report import plan_json
 from gpuenv.model.finding import InputError
-from gpuenv.workflows.create import Created
+from gpuenv.workflows.created import Created
 
 
 def add_proof_options(parser: ArgumentParser) -> None:

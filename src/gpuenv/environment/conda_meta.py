@@ -38,14 +38,15 @@ def _readable(path: Path) -> Iterator[None]:
         raise InputError("bad-file", f"{path} is damaged", fix) from None
 
 
-def history_text(prefix: Path, plan: Plan, before: Iterable[Package], command: str) -> str:
+def history_text(prefix: Path, plan: Plan, before: Iterable[Package], command: str, previous: Plan | None) -> str:
     """Without the specs, a later `conda install` may remove what was asked for."""
 
     def entries(packages: Iterable[Package]) -> set[str]:
         return {f"{p.channel}/{p.subdir}::{p.name}-{p.version}-{p.build}" for p in packages}
 
     old, new = entries(before), entries(plan.packages)
-    dropped = [name for name in requested_specs(prefix) if not plan.package(name)]
+    unasked = set(map(spec_name, previous.specs if previous else ())) - set(map(spec_name, plan.specs))
+    dropped = [name for name in requested_specs(prefix) if name in unasked or not plan.package(name)]
     lines = [
         f"==> {time.strftime('%Y-%m-%d %H:%M:%S')} <==",
         f"# cmd: gpuenv {command}",

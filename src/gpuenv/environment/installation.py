@@ -26,6 +26,7 @@ from gpuenv.formats.inventory import Inventory, conda_installs, read_inventory
 from gpuenv.formats.lock_writing import FILE_NAME, lock_text, standing_lock_text
 from gpuenv.formats.site_packages import is_index_option
 from gpuenv.machine.target import host_platform
+from gpuenv.model.asked import Asked
 from gpuenv.model.plan import Plan
 from gpuenv.model.pypi_file import WHOLE_SET, by_version
 from gpuenv.model.setup import WheelFiles
@@ -54,7 +55,7 @@ class Change:
     locked: bool = False
     # As in the Record, which otherwise keeps its own.
     options: str | None = None
-    profile: str | None = None
+    asked: Asked | None = None
 
 
 @dataclass(frozen=True)
@@ -163,7 +164,7 @@ class Installation:
         change, texts = self.change, {}
         if change.request is not None or packages.arriving or packages.leaving:
             before = () if change.anew else self.before.packages
-            texts[HISTORY] = history_text(self.prefix, plan, before, change.command)
+            texts[HISTORY] = history_text(self.prefix, plan, before, change.command, change.previous)
         if change.request is not None:
             texts |= settings_texts(self.prefix, plan)
             texts[RECORD] = record_text(self._record(change.request, plan))
@@ -174,5 +175,5 @@ class Installation:
 
     def _record(self, request: str, plan: Plan) -> Record:
         old = (read_record(self.prefix) if self.change.previous else None) or Record(request, plan)
-        options, profile = self.change.options or old.options, self.change.profile or old.profile
-        return Record(request, plan, options=options, profile=profile)
+        options, asked = self.change.options or old.options, self.change.asked or old.asked
+        return replace(old, request=request, plan=plan, options=options, asked=asked)

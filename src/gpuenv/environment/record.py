@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from gpuenv.model.asked import Asked
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Plan
 from gpuenv.support.secrets import public_data
@@ -25,6 +26,8 @@ class Record:
     options: str | None = None
     # A digest of the edited profile that the environment was since brought to. It then counts in place of `request`.
     profile: str | None = None
+    # None in a record of the first release.
+    asked: Asked | None = None
 
 
 def read_record(prefix: Path) -> Record | None:

@@ -34,6 +34,12 @@ def unwanted_distributions(inventory: Inventory, previous: Plan, plan: Plan) -> 
     return brought - _with_dependencies(inventory, [*_asked(inventory, plan), *kept])
 
 
+def brought_by(inventory: Inventory, plan: Plan) -> set[str]:
+    """The distributions that are there for the plan's lines."""
+    own = (package.name or "" for package in plan.profile.project.packages) if plan.profile.project else ()
+    return {*_with_dependencies(inventory, _asked(inventory, plan)), *own}
+
+
 def _pip_was_asked(distribution: Distribution) -> bool:
     """uv marks everything as requested."""
     return distribution.installer == "pip" and (distribution.folder / "REQUESTED").exists()

@@ -5,23 +5,25 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gpuenv.environment.completeness import is_complete
 from gpuenv.environment.layout import is_unsettled, is_vacant
 from gpuenv.environment.locate import prefix_for_name, require_replaceable
 from gpuenv.environment.record import read_record
-from gpuenv.model.environment import Environment
+from gpuenv.model.asked import Asked
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
+from gpuenv.workflows.created import Created
 from gpuenv.workflows.digests import Digests, content_digests, request_digests
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
-from gpuenv.workflows.sources import load_request
+from gpuenv.workflows.sources import asked_of, load_request
 from gpuenv.workflows.spec_lists import is_spec, unnamed
 
 if TYPE_CHECKING:
@@ -48,18 +50,6 @@ class Destination:
     force: bool = False
 
 
-@dataclass(frozen=True)
-class Created:
-    prefix: Path
-    plan: Plan
-    # False where the environment already answered the request, or `approve` said no.
-    changed: bool
-
-    @property
-    def environment(self) -> Environment:
-        return Environment(self.prefix, self.plan)
-
-
 Approve = Callable[[Plan, Path], bool]
 
 
@@ -75,9 +65,10 @@ def create(
     if destination.name is None and destination.prefix is None and is_spec(request.source):
         raise unnamed(request.source)
     profile = load_request(request)
-    site = _Site(_prefix(destination, profile), request_digests(profile, request), destination.force, progress)
+    digests = request_digests(profile, request)
+    site = _Site(_prefix(destination, profile), digests, asked_of(request, profile), destination.force, progress)
     if existing := site.existing():
-        return existing
+        return _completed(existing, request, progress, approve)
 
     from gpuenv.engine.engine import Engine
 
@@ -98,9 +89,9 @@ def _create_locked(
     from gpuenv.workflows.locked import read_locked
 
     locked = read_locked(request, kind)
-    site = _Site(_prefix(destination, locked.plan.profile), content_digests(locked.plan), destination.force, progress)
+    site = _site_of(locked.plan, destination, progress)
     if existing := site.existing():
-        return existing
+        return _completed(existing, request, progress, approve, lock=str(request.source))
     with Engine(request.channels, progress) as engine:
         engine.start()
         return site.install(locked.plan, engine, approve, locked=locked)
@@ -110,9 +101,30 @@ def create_planned(plan: Plan, destination: Destination, progress: Progress = SI
     """Install exactly this plan: nothing is solved."""
     from gpuenv.engine.engine import Engine
 
-    site = _Site(_prefix(destination, plan.profile), content_digests(plan), destination.force, progress)
+    site = _site_of(plan, destination, progress)
+    if existing := site.existing():
+        return _completed(existing, Request(""), progress, _always)
     with Engine(progress=progress) as engine:
-        return site.existing() or site.install(plan, engine, _always)
+        return site.install(plan, engine, _always)
+
+
+def _site_of(plan: Plan, destination: Destination, progress: Progress) -> _Site:
+    prefix = _prefix(destination, plan.profile)
+    return _Site(prefix, content_digests(plan), Asked(plan.profile), destination.force, progress)
+
+
+def _completed(
+    existing: Created, request: Request, progress: Progress, approve: Approve, lock: str | None = None
+) -> Created:
+    """With what has been uninstalled since put back."""
+    if not existing.was_incomplete:
+        return existing
+    from gpuenv.workflows.changes.request import ChangeRequest
+    from gpuenv.workflows.update import change
+
+    wanted = ChangeRequest("create", source=lock, channels=request.channels)
+    done = change(existing.prefix, wanted, progress, lambda plan, *_: approve(plan, existing.prefix))
+    return replace(done, was_incomplete=True)
 
 
 @dataclass(frozen=True)
@@ -121,6 +133,7 @@ class _Site:
 
     prefix: Path
     digests: Digests
+    asked: Asked
     force: bool
     progress: Progress
 
@@ -153,8 +166,8 @@ class _Site:
         from gpuenv.environment.installation import Change
         from gpuenv.workflows.install import install, install_fixed
 
-        whole, options = self.digests.whole, self.digests.options
-        change = Change("create", whole, anew=not is_vacant(self.prefix), locked=locked is not None, options=options)
+        change = Change("create", self.digests.whole, options=self.digests.options, asked=self.asked)
+        change = replace(change, anew=not is_vacant(self.prefix), locked=locked is not None)
         if replan:
             return install(journal, engine, plan, change, replan)
         return install_fixed(journal, engine, plan, change, locked)
@@ -195,7 +208,8 @@ def _existing(prefix: Path, digests: Digests, force: bool) -> Created | None:
         return None
     record = read_record(prefix)
     if record and digests.match(record):
-        return Created(prefix, record.plan, changed=False)
+        return Created(prefix, record.plan, changed=False, was_incomplete=not is_complete(prefix, record))
     made = "from another request" if record else "by another tool"
-    fix = "choose another name with -n, add to it with `gpuenv install`, or replace it with --force."
+    in_place = "bring it to this source with `gpuenv update ENV -f SOURCE`, " if record else ""
+    fix = f"{in_place}choose another name with -n, or replace it with --force."
     raise InputError("environment-exists", f"{prefix} exists, and was made {made}", fix)

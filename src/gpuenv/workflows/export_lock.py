@@ -32,12 +32,12 @@ from gpuenv.support.files import cache_folder
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.secrets import without_secrets
 from gpuenv.support.wording import listed
+from gpuenv.workflows.changes.standing import as_it_stands
 from gpuenv.workflows.export_source import Exported, lost_logins
 from gpuenv.workflows.fetching import cached
 from gpuenv.workflows.locked import read_locked, unverified
 from gpuenv.workflows.plan import Request, locked_kind, plan_profile
 from gpuenv.workflows.sources import load_request
-from gpuenv.workflows.update import as_it_stands
 
 
 def export_lock(request: Request, environment: Environment | None, progress: Progress = SILENT) -> Exported:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from gpuenv.model.asked import Asked
 from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Profile
 from gpuenv.profiles.loading import builtin_names, load_profile, with_specs
@@ -40,3 +41,16 @@ def load_request(request: Request) -> Profile:
 
         return with_own_extensions(profile, request.source, request.target)
     return profile
+
+
+def lasting_name(source: str | os.PathLike[str]) -> str:
+    """One that finds the same source from any folder."""
+    return str(source) if source in builtin_names() else os.path.abspath(os.path.expanduser(source))
+
+
+def asked_of(request: Request, profile: Profile) -> Asked:
+    """Specs with no source count as added by hand, so that a source which comes later does not remove them."""
+    flags = request.pypi, request.adapt, request.resolve, request.override_indexes
+    if is_spec(request.source):
+        return Asked(Profile(), None, (), *flags, added_conda=profile.dependencies)
+    return Asked(profile, lasting_name(request.source), tuple(request.specs), *flags)

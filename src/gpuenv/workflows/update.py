@@ -1,107 +1,115 @@
-"""Changing an environment: plan again within its pins, and install the difference."""
+"""Changing an environment: revise what was asked, plan that again, and install the difference."""
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gpuenv.engine.channels import ChannelOptions
 from gpuenv.engine.engine import Engine
-from gpuenv.environment.conda_meta import installed_packages, own_pins, requested_specs
 from gpuenv.environment.installation import Change
-from gpuenv.environment.record import Record, read_record
+from gpuenv.environment.journal import Journal
+from gpuenv.environment.record import RECORD, read_record, record_text
 from gpuenv.environment.transaction import changing
-from gpuenv.model.finding import InputError, RefusalError
-from gpuenv.model.plan import Package, Plan
-from gpuenv.model.profile import Profile, Requirement
-from gpuenv.model.version import Version
-from gpuenv.planning.planner import PlanOptions, make_plan
-from gpuenv.profiles.loading import with_specs
+from gpuenv.model.finding import GpuenvError
+from gpuenv.model.plan import Plan
+from gpuenv.profiles.pip_syntax import require_paths
+from gpuenv.saving.files import write_files
 from gpuenv.support.progress import SILENT, Progress
-from gpuenv.support.specs import parse_spec, spec_matches, spec_name
-from gpuenv.workflows.create import Created
-from gpuenv.workflows.install import install
+from gpuenv.support.specs import parse_spec
+from gpuenv.workflows.changes.origins import pip_line
+from gpuenv.workflows.changes.outcome import Move, Outcome
+from gpuenv.workflows.changes.replanning import Replanner
+from gpuenv.workflows.changes.request import ChangeRequest, Revision
+from gpuenv.workflows.changes.revising import revised
+from gpuenv.workflows.changes.sources import after_saving, files_to_save, starting_point
+from gpuenv.workflows.changes.standing import Standing, recorded_asked
+from gpuenv.workflows.created import Created
+from gpuenv.workflows.digests import content_digests, profile_digest
+from gpuenv.workflows.install import install, install_fixed
+
+# Is given the plan, the packages that move, and the user's files that --save edits.
+Approve = Callable[[Plan, Sequence[Move], Sequence[Path]], bool]
 
 
 def change(
-    prefix: Path,
-    specs: Sequence[str],
-    channels: ChannelOptions,
-    allow_jit: bool = False,
-    progress: Progress = SILENT,
-    approve: Callable[[Plan, Sequence[Package]], bool] = lambda plan, before: True,
+    prefix: Path, request: ChangeRequest, progress: Progress = SILENT, approve: Approve = lambda *_: True
 ) -> Created:
-    """With specs, add them and move as little else as possible. With none, update everything."""
-    with changing(prefix, progress) as journal, Engine(channels, progress) as engine:
-        if not specs:
+    with changing(prefix, progress) as journal, Engine(request.channels, progress) as engine:
+        if request.command == "update" and request.source is None:
             engine.settings = replace(engine.settings, local_repodata_ttl="0")
         engine.start()
-        record, before = _record(prefix), installed_packages(prefix)
-        old = record.plan
-        profile = with_specs(as_it_stands(prefix, old, before), specs)
-        options = PlanOptions(
-            old.allow_jit or allow_jit, False, _kept_pins(prefix, old, before), before if specs else ()
-        )
-
-        def plan_without(excluded: Sequence[Package]) -> Plan:
-            progress.step("Solving")
-            return _within_pins(profile, old, engine, replace(options, excluded=tuple(excluded)))
-
-        plan = plan_without(())
-        same = set(map(str, plan.packages)) == set(map(str, before)) and set(plan.specs) <= set(old.specs)
-        if not approve(plan, before) or same:
+        standing = Standing.of(prefix)
+        start = starting_point(request, standing)
+        revision = revised(start, request, standing, engine)
+        files = files_to_save(revision, start.asked, standing) if request.save else {}
+        replanner = Replanner(standing, revision, engine, standing.plan.allow_jit or request.allow_jit)
+        revision = replace(revision, asked=replanner.asked)
+        outcome = Outcome(standing, revision, _fixed_plan(revision) or _planned(replanner))
+        outcome.require_as_asked()
+        plan, moves = replace(outcome.plan, warnings=(*outcome.plan.warnings, *outcome.notes())), outcome.moves()
+        is_needed = bool(moves or files) or _differs(plan, revision, standing)
+        if not approve(plan, moves, list(files)) or not is_needed:
             return Created(prefix, plan, changed=False)
-        what = Change("install" if specs else "update", record.request, old)
-        return Created(prefix, install(journal, engine, plan, what, plan_without), changed=True)
+        what = _change(request, outcome)
+        if _fixed_plan(revision):
+            plan = install_fixed(journal, engine, plan, replace(what, locked=True), revision.locked)
+        else:
+            plan = install(journal, engine, plan, what, replanner.plan)
+        write_files(files)
+        if request.save or request.source is not None:
+            _remember(journal, revision, request.save)
+        return Created(prefix, plan, changed=True)
 
 
-def _record(prefix: Path) -> Record:
-    if record := read_record(prefix):
-        return record
-    fix = "change it with conda, or make it again: conda env export > env.yml, then gpuenv create env.yml."
-    raise InputError("foreign-environment", f"gpuenv did not make {prefix}, and does not know its target", fix)
+def _fixed_plan(revision: Revision) -> Plan | None:
+    """A lock's, where nothing was added by hand that would have to be solved beside it."""
+    asked = revision.asked
+    return revision.locked.plan if revision.locked and not (asked.added_conda or asked.added_pip) else None
 
 
-def as_it_stands(prefix: Path, plan: Plan, installed: Sequence[Package]) -> Profile:
-    """The profile, with what was added and removed through conda since."""
-    names, requested = {package.name for package in installed}, requested_specs(prefix)
-    removed = {spec_name(spec) for spec in plan.specs} - names
-    own = tuple(entry for entry in plan.profile.dependencies if spec_name(entry.text) not in removed)
-    added = [spec for name, spec in requested.items() if spec not in plan.specs and name in names]
-    needed = {spec_name(spec) for package in installed for spec in package.depends}
-    planned = {package.name for package in plan.packages}
-    # Other tools add packages and write no specs into the history.
-    unrecorded = [Requirement(name) for name in sorted(names - needed - planned - requested.keys())]
-    channels = (*plan.channels, "nodefaults")  # these and no others: a private channel must stay unmixed
-    return with_specs(replace(plan.profile, dependencies=(*own, *unrecorded), channels=channels), added)
-
-
-def _kept_pins(prefix: Path, plan: Plan, installed: Sequence[Package]) -> tuple[str, ...]:
-    """Python keeps its minor version, as in conda: what pip installed lies in a folder named for it."""
-    python = [f"python={Version(p.version).major_minor}" for p in installed if p.name == "python"]
-    lines = (line.strip() for line in own_pins(prefix))
-    origin = str(prefix / "conda-meta" / "pinned")
-    own = [parse_spec(Requirement(line, origin)).text for line in lines if line and not line.startswith("#")]
-    return (*(pin.spec for pin in plan.pins), *python, *own)
-
-
-def _within_pins(profile: Profile, old: Plan, engine: Engine, options: PlanOptions) -> Plan:
+def _planned(replanner: Replanner) -> Plan:
     try:
-        plan = make_plan(profile, old.machines, engine, options)
-    except RefusalError:
-        # Where it fails without the pins too, that refusal names the real cause.
-        free = make_plan(profile, old.machines, engine, replace(options, constraints=(), preferred=()))
-        raise _blocked_by_pins(free, options.constraints) from None
-    # PyPI packages stay as they are, and with them what was set up for them.
-    return replace(plan, pypi=old.pypi, setup=old.setup if old.pypi else plan.setup)
+        plan = replanner.plan()
+    except GpuenvError as error:
+        found, new = error.finding, (entry.text for entry in replanner.revision.new_conda)
+        absent = [pip_line(parse_spec(text)) for text in new if f" has no {text} " in found.message]
+        if found.cause != "package-not-found" or not absent:
+            raise
+        command = shlex.join(["gpuenv", "install", str(replanner.standing.prefix), "--pip", *absent])
+        raise type(error)(found.cause, found.message, f"{found.fix} If PyPI has it: `{command}`.") from None
+    if replanner.revision.new_pip or replanner.revision.is_reread:
+        require_paths(plan.profile)
+    return plan
 
 
-def _blocked_by_pins(free: Plan, pins: Sequence[str]) -> RefusalError:
-    broken = [(pin, p) for pin in pins if (p := free.package(spec_name(pin))) and not spec_matches(pin, p)]
-    facts = [f"It would take {package}, and the environment is pinned to {pin}." for pin, package in broken]
-    return RefusalError(
-        "unsatisfiable",
-        "\n".join(["the request does not fit the environment's pins", *(facts or [f"They are {', '.join(pins)}."])]),
-        "make the environment again with `gpuenv create --force` and that spec, or ask for another version.",
+def _differs(plan: Plan, revision: Revision, standing: Standing) -> bool:
+    """In what is installed beside the packages, or in what is to be remembered."""
+    old = standing.plan
+    return (plan.pypi, plan.setup, revision.asked) != (old.pypi, old.setup, recorded_asked(standing.record))
+
+
+def _change(request: ChangeRequest, outcome: Outcome) -> Change:
+    standing, revision = outcome.standing, outcome.revision
+    unmet = (need.name for need in standing.unmet_lines) if revision.is_reread else ()
+    return Change(
+        request.command,
+        standing.record.request,
+        standing.plan,
+        remove_distributions=tuple(outcome.wheels_to_remove),
+        upgrade=tuple(unmet),
+        asked=revision.asked,
     )
+
+
+def _remember(journal: Journal, revision: Revision, saved: bool) -> None:
+    """So that `create` with the source as it is now finds nothing to do."""
+    if not (record := read_record(journal.prefix)):
+        return
+    if revision.locked:
+        record = replace(record, request=content_digests(revision.locked.plan).whole, profile=None)
+    else:
+        asked = after_saving(revision, record.plan) if saved else revision.asked
+        record = replace(record, asked=asked, profile=profile_digest(asked.profile))
+    journal.write(RECORD, record_text(record))

@@ -12,7 +12,8 @@ from gpuenv.cli.progress import showing_progress
 from gpuenv.cli.requests import add_request, is_bundle, request_of
 from gpuenv.environment.layout import is_environment
 from gpuenv.model.plan import Plan
-from gpuenv.workflows.create import Created, Destination, create
+from gpuenv.workflows.create import Destination, create
+from gpuenv.workflows.created import Created
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,12 +40,14 @@ def run(args: Namespace) -> int:
         if not args.json:
             print_plan(plan, args.verbose, bundled)
             say()
-        if replaces := is_environment(prefix):
+        if (replaces := is_environment(prefix)) and args.force:
             from gpuenv.environment.ownership import users_paths
 
             kept.extend(users_paths(prefix))
         if not args.dry_run and (replaces or downloads(plan, bundled)):
-            confirm(f"{'Replace' if replaces else 'Download and create'} {prefix}?", args.yes)
+            confirm(
+                f"{('Replace' if args.force else 'Change') if replaces else 'Download and create'} {prefix}?", args.yes
+            )
         return not args.dry_run
 
     with showing_progress(args) as progress:
@@ -63,6 +66,8 @@ def run(args: Namespace) -> int:
 
 
 def _outcome(created: Created, planned: bool) -> str:
+    if created.was_incomplete:
+        return f"{'Would put' if planned else 'Put'} back what was missing from {created.prefix}"
     if created.changed:
         return f"Created {created.prefix}"
     if planned:

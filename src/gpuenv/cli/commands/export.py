@@ -7,14 +7,17 @@ from gpuenv.cli.output import say, say_document, say_json, warn
 from gpuenv.cli.progress import showing_progress
 from gpuenv.cli.subjects import add_subject, subject_of
 from gpuenv.formats.lock_writing import FILE_NAME
+from gpuenv.model.finding import InputError
 from gpuenv.support.files import typed_path
 from gpuenv.workflows.export import FORMATS, export
+from gpuenv.workflows.export_asked import export_asked
 from gpuenv.workflows.inputs import require_no_input
 
 
 def configure(parser: ArgumentParser) -> None:
     add_subject(parser)
-    parser.add_argument("--format", required=True, choices=FORMATS, help="what to write")
+    parser.add_argument("--format", choices=FORMATS, help="what to write")
+    parser.add_argument("--from-history", action="store_true", help="of an environment, only what was asked for")
     parser.add_argument(
         "-o",
         "--output",
@@ -26,13 +29,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if not (args.format or args.from_history):
+        subject_of(args)
+        raise InputError("usage", "--format is needed", f"give one of {', '.join(FORMATS)}.")
+    args.format = args.format or "environment"
     named = args.output or (FILE_NAME if args.format == "lock" else "-")
     output = None if named in ("-", "/dev/stdout") else typed_path(named)
     subject = subject_of(args)
     if output and args.force:
         require_no_input(output, *subject)
     with showing_progress(args) as progress:
-        exported = export(*subject, args.format, output, args.force, progress)
+        if args.from_history:
+            exported = export_asked(subject[1], args.format, output, args.force)
+        else:
+            exported = export(*subject, args.format, output, args.force, progress)
     path = exported.folder or output
     if args.json:
         warnings = [warning.to_json() for warning in exported.warnings]

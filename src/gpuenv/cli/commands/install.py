@@ -2,23 +2,26 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from gpuenv.cli.changes import add_change_options, run_change
-from gpuenv.cli.environments import flagged_environment
-from gpuenv.cli.options import add_name_or_prefix
+from gpuenv.cli.changes import add_change_options, add_save, environment_and_words, run_change
 from gpuenv.environment.locate import find_prefix
 from gpuenv.model.finding import InputError
+from gpuenv.workflows.changes.request import ChangeRequest
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("words", nargs="+", metavar="[ENV] SPEC", help="the environment, then conda specs to add")
-    add_name_or_prefix(parser)
+    parser.add_argument("words", nargs="*", metavar="[ENV] SPEC", help="the environment, then the packages to add")
+    parser.add_argument("--pip", action="store_true", help="take every SPEC from PyPI; `pip:NAME` takes just that one")
+    parser.add_argument(
+        "-r", "--requirement", action="append", default=[], metavar="FILE", help="add a pip requirements file's lines"
+    )
+    add_save(parser)
     add_change_options(parser)
 
 
 def run(args: Namespace) -> int:
-    flagged = flagged_environment(args)
-    environment, specs = (flagged, args.words) if flagged else (args.words[0], args.words[1:])
-    if not specs:
-        fix = "write `gpuenv install ENV SPEC...`."
-        raise InputError("usage", f"an environment and a spec are needed; only {environment!r} was given", fix)
-    return run_change(find_prefix(environment), specs, args)
+    environment, specs = environment_and_words(args)
+    if not specs and not args.requirement:
+        given = f"; only {str(environment)!r} was given" if environment else ""
+        raise InputError("usage", f"an environment and a spec are needed{given}", "write `gpuenv install ENV SPEC...`.")
+    request = ChangeRequest("install", specs, args.pip, tuple(args.requirement), save=args.save)
+    return run_change(find_prefix(environment), request, args)

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from gpuenv.cli.environments import named_environment
+from gpuenv.cli.changes import add_change_options, add_save, environment_and_words
+from gpuenv.cli.commands import uninstall
 from gpuenv.cli.kept import say_kept
-from gpuenv.cli.options import add_confirmation, add_name_or_prefix, add_output
 from gpuenv.cli.output import confirm, say, say_json
 from gpuenv.environment.locate import find_prefix, prefix_for_name, require_replaceable
 from gpuenv.environment.ownership import users_paths
@@ -13,14 +13,23 @@ from gpuenv.model.finding import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("env", nargs="?", metavar="ENV", help="a name or a path")
-    add_name_or_prefix(parser)
-    add_confirmation(parser)
-    add_output(parser)
+    parser.add_argument(
+        "words", nargs="*", metavar="ENV [NAME]", help="the environment; with NAMEs, only those packages are removed"
+    )
+    parser.add_argument("--all", action="store_true", help="remove the whole environment, as with no NAME")
+    add_save(parser)
+    add_change_options(parser)
 
 
 def run(args: Namespace) -> int:
-    if not (named := named_environment(args)):
+    named, packages = environment_and_words(args)
+    if packages and args.all:
+        raise InputError(
+            "usage", "--all removes the whole environment, but packages were named", "give one or the other."
+        )
+    if packages:
+        return uninstall.run(args)
+    if not named:
         raise InputError("usage", "no environment was given", "name the one to remove.")
     prefix = find_prefix(prefix_for_name(args.name) if args.name else named)
     require_replaceable(prefix)

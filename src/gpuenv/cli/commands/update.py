@@ -2,15 +2,23 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from gpuenv.cli.changes import add_change_options, run_change
-from gpuenv.cli.environments import add_environment, named_environment
+from gpuenv.cli.changes import add_change_options, environment_and_words, run_change
 from gpuenv.environment.locate import find_prefix
+from gpuenv.workflows.changes.request import ChangeRequest
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_environment(parser)
+    parser.add_argument(
+        "words",
+        nargs="*",
+        metavar="[ENV] NAME",
+        help="the environment (default: the active one), then the packages to move forward (default: conda's)",
+    )
+    parser.add_argument("-f", "--file", metavar="SOURCE", help="bring the environment to this file or project")
+    parser.add_argument("--pip", action="store_true", help="with no NAME, move the PyPI packages forward too")
     add_change_options(parser)
 
 
 def run(args: Namespace) -> int:
-    return run_change(find_prefix(named_environment(args)), (), args)
+    environment, names = environment_and_words(args)
+    return run_change(find_prefix(environment), ChangeRequest("update", names, args.pip, source=args.file), args)
