@@ -12,7 +12,7 @@ from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.profiles.selectors import for_platform
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import holds_secret, without_secrets
 from gpuenv.support.specs import spec_name
 from gpuenv.support.wording import listed
 from gpuenv.workflows.changes.asking import whole_profile
@@ -53,10 +53,10 @@ def _environment_file(profile: Profile, environment: Environment) -> Exported:
         "name": profile.name or environment.prefix.name,
         "channels": list(map(without_secrets, environment.plan.channels if environment.plan else ())),
         "dependencies": [*conda, *(pip if _pip_lines(profile) else ())],
-        "variables": {name: without_secrets(value) for name, value in profile.variables.items()},
+        "variables": {name: value for name, value in profile.variables.items() if not holds_secret(value)},
     }
     text = yaml.safe_dump({key: value for key, value in content.items() if value}, sort_keys=False, width=1 << 30)
-    return Exported(lost_logins(profile.variables), text=text)
+    return Exported(tuple(lost_logins(profile.variables, {})), text=text)
 
 
 def _requirements_file(profile: Profile) -> Exported:
