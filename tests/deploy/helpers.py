@@ -5,7 +5,7 @@ from gpuenv.deploy.layout import PREFIX
 ODD = "a  b 'c' \"d\" $HOME $(echo e) `echo f` {{ g }} [h] <<EOF \\c \\ é; !x *"
 LINES = "a\n%post\n# i\r;\tj"
 # What the package `show` prints in an image.
-SHOWN = f"{PREFIX}|{ODD}|{LINES}|one two|{PREFIX}/share|https://store.invalid/|{ODD}|"
+SHOWN = f"{PREFIX}|{ODD}|{LINES}|one two|{PREFIX}/share||{ODD}|"
 NOBODY = ["setpriv", "--reuid", "65534", "--regid", "65534", "--clear-groups"]
 
 

@@ -47,7 +47,7 @@ def test_what_a_build_elsewhere_cannot_do_is_said(plan):
 @pytest.mark.parametrize("format", ["dockerfile", "apptainer"])
 def test_no_credential_is_written(private, format):
     result = gpuenv("export", *private, "--format", format)
-    assert SECRET not in result.out + result.err and "https://store.invalid/" in result.out and "STORE" in result.err
+    assert SECRET not in result.out + result.err and "export ODD=" in result.out and "STORE" in result.err
 
 
 @pytest.fixture

@@ -92,13 +92,13 @@ def test_the_oci_image_tells_the_runtime_how_to_start_it_and_holds_no_credential
     config = next(json.loads(blob)["config"] for blob in blobs if blob.startswith(b'{"created"'))
     assert config["Entrypoint"] == [f"{ROOT}/run"]
     assert {"NVIDIA_VISIBLE_DEVICES=all", f"CONDA_PREFIX={PREFIX}"} <= set(config["Env"])
-    assert [any(text.encode() in blob for blob in blobs) for text in ("store.invalid", SECRET)] == [True, False]
+    assert [any(text.encode() in blob for blob in blobs) for text in ("one two", SECRET)] == [True, False]
 
 
 @real
 def test_the_squashfs_image_holds_no_credential(packed, tmp_path):
     output("unsquashfs", "-dest", tmp_path / "files", packed("squashfs"))
-    found = [subprocess.run(["grep", "-rq", text, tmp_path / "files"]).returncode for text in ("store.invalid", SECRET)]
+    found = [subprocess.run(["grep", "-rq", text, tmp_path / "files"]).returncode for text in ("one two", SECRET)]
     assert found == [0, 1]
 
 

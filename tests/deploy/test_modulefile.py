@@ -51,7 +51,7 @@ def test_loading_activates_and_unloading_restores_the_shell(exported, tool, syst
 def test_no_credential_is_written(exported):
     _, modules, warnings = exported
     text = (modules / "odd/1").read_text()
-    assert SECRET not in text and 'pushenv STORE "https://store.invalid/"' in text
+    assert SECRET not in text and 'pushenv FIXED "one two"' in text
     login, lines = (warning["message"] for warning in warnings)
     assert "STORE" in login and "LINES_OF" in lines and "LINES_OF" not in text
 

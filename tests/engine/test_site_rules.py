@@ -221,6 +221,19 @@ def test_conda_and_gpuenv_take_the_same_package(tool, site, other, home, rule, f
     assert [packages[0].get("version") for packages in chosen] == [version, version]
 
 
+@pytest.mark.real
+@pytest.mark.parametrize(("priority", "version"), [("strict", "2.4.0"), ("flexible", "2.4.0"), ("disabled", "2.10.0")])
+def test_conda_and_gpuenv_take_a_framework_from_the_same_channel(tool, site, forge, home, priority, version):
+    site.channel.add("pytorch", "2.4.0", "cuda126py311_0", ["__cuda", "cuda-version >=12.6,<13"])
+    site.ask("pytorch")
+    configure(home, {"channels": [site.channel.url, forge.url], "channel_priority": priority})
+    command = [tool("conda") / "conda", "create", "-p", site.prefix, "pytorch=*=cuda*", "--dry-run", "--json"]
+    theirs = json.loads(subprocess.check_output(command, env={**os.environ, "CONDA_OVERRIDE_CUDA": "12.9"}))
+    ours = api.plan(site.profile, target=api.Target(("H100",), "575")).package("pytorch")
+    assert [each["version"] for each in theirs["actions"]["LINK"] if each["name"] == "pytorch"] == [ours.version]
+    assert ours.version == version
+
+
 def test_the_base_channel_is_not_added_where_it_is_forbidden(home):
     configure(home, PLACES | {"allowlist_channels": ["lab"]})
     assert channel_names(["lab"], ChannelOptions(), load_settings()) == ("lab",)

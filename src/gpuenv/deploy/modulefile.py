@@ -13,7 +13,7 @@ from pathlib import Path
 
 from gpuenv.hooks.activation import activation_script
 from gpuenv.support.process import run
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import holds_secret
 
 _PATH = "/usr/bin:/bin"
 # The shell's own, and what conda and the hooks keep in order to deactivate.
@@ -51,12 +51,13 @@ def _after_activation(prefix: Path, before: Mapping[str, str]) -> dict[str, str]
 
 
 def modulefile(prefix: Path, activation: Activation) -> str:
+    names = [name for name, value in activation.alone.items() if not holds_secret(value + activation.joined[name])]
     lines = [
         "#%Module1.0",
         "# Written by gpuenv. Export it again after changing the environment.",
         f"module-whatis {_quoted('conda environment ' + re.sub(r'[^A-Za-z0-9_.+-]', '_', prefix.name))}",
         *map(_on_path, reversed(activation.folders)),
-        *(_setting(name, activation) for name in activation.alone if name not in activation.unsettable),
+        *(_setting(name, activation) for name in names if name not in activation.unsettable),
     ]
     return "\n".join(lines) + "\n"
 
@@ -80,4 +81,4 @@ def _setting(name: str, activation: Activation) -> str:
 
 
 def _quoted(text: str) -> str:
-    return '"' + re.sub(r'[\\"$\[\]{}]', r"\\\g<0>", without_secrets(text)) + '"'
+    return '"' + re.sub(r'[\\"$\[\]{}]', r"\\\g<0>", text) + '"'

@@ -5,6 +5,7 @@ from __future__ import annotations
 from gpuenv.deploy.container_files import apptainer_definition, dockerfile, left_out
 from gpuenv.deploy.modulefile import modulefile, watch_activation
 from gpuenv.engine.engine import Engine
+from gpuenv.formats.lock_writing import portable
 from gpuenv.machine.target import host_platform
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, InputError
@@ -22,7 +23,7 @@ def export_container_file(
 ) -> Exported:
     with Engine(request.channels, progress) as engine:
         plan = settled(request, environment, engine)
-    return Exported((*plan.warnings, *left_out(plan)), CONTAINER_FILES[format](plan))
+    return Exported((*plan.warnings, *left_out(plan)), CONTAINER_FILES[format](portable(plan)))
 
 
 def export_modulefile(environment: Environment | None) -> Exported:
