@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gpuenv.cuda.compilers import newest_gcc
-from gpuenv.model.plan import Pin
+from gpuenv.model.plan import Package, Pin
 from gpuenv.model.profile import Profile
 from gpuenv.model.setup import PREFIX, Setup, Variable
 from gpuenv.model.version import Version
+from gpuenv.planning.builds import installed_toolkit
+from gpuenv.planning.sources.records import version_of
 from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import PREFIX_PLACEHOLDER, Addition, Stack
 
@@ -28,6 +30,12 @@ def additions_for(
         and toolkit in addition.cuda
         and selects(addition.platform, platform)
     ]
+
+
+def additions_beside(stacks: Iterable[Stack], packages: Sequence[Package], platform: str) -> Chosen:
+    """For the versions and the toolkit that these packages have."""
+    versions, toolkit = {package.name: version_of(package) for package in packages}, installed_toolkit(packages)
+    return [pair for stack in stacks for pair in additions_for(stack, [versions.get(stack.package)], toolkit, platform)]
 
 
 def _with_compiler_limits(addition: Addition, toolkit: Version | None) -> Addition:

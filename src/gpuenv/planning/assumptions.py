@@ -14,7 +14,7 @@ from gpuenv.model.version import Version
 from gpuenv.planning.judge import Judge, Leniency
 from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.precheck import passes_precheck
-from gpuenv.planning.remedies import with_notes, with_remedies
+from gpuenv.planning.remedies import amended, notes, with_remedies
 from gpuenv.support.wording import listed
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ def first_that_works(parsed: ParsedProfile, machines: tuple[Machine, ...], attem
         except RefusalError as error:
             advised = with_remedies(error, parsed, assumed.machines)
             is_beside_the_point = advised.finding.cause == "platform-unsupported"
-            refusals.append(advised if is_beside_the_point else with_notes(advised, assumed.notes))
+            refusals.append(advised if is_beside_the_point else amended(advised, notes(assumed.notes)))
     raise refusals[0]
 
 
@@ -89,23 +89,23 @@ def _known_gpus(machine: Machine) -> tuple[Gpu, ...]:
 
 def _assume(machines: tuple[Machine, ...], gpus: tuple[Gpu, ...]) -> Assumed:
     filled: list[Machine] = []
-    notes: list[Finding] = []
+    said: list[Finding] = []
     for machine in machines:
-        notes += machine.faults
+        said += machine.faults
         where = f" on {machine.label}" if machine.label and len(machines) > 1 else ""
         for gpu in set(machine.gpus) - set(_known_gpus(machine)):
             message = f"the compute capability of {gpu} is unknown, so the plan may not fit it"
-            notes.append(Finding("assumed-gpu", message, "give it with --gpu, as in --gpu 6.1."))
+            said.append(Finding("assumed-gpu", message, "give it with --gpu, as in --gpu 6.1."))
         if not _known_gpus(machine):
             machine = replace(machine, gpus=gpus)
             message = f"no GPU is in sight{where}; planning for {listed(gpu.name for gpu in gpus)}"
-            notes.append(Finding("assumed-gpu", message, "name the real one with --gpu or --machine."))
+            said.append(Finding("assumed-gpu", message, "name the real one with --gpu or --machine."))
         if machine.driver_cuda is None:
             machine = _with_nearest_driver(machine)
             message = f"no driver is known{where}; assuming {machine.driver_text}"
-            notes.append(Finding("assumed-driver", message, "give the real one with --driver or --machine."))
+            said.append(Finding("assumed-driver", message, "give the real one with --driver or --machine."))
         filled.append(machine)
-    return Assumed(tuple(filled), tuple(notes))
+    return Assumed(tuple(filled), tuple(said))
 
 
 def _with_nearest_driver(machine: Machine) -> Machine:

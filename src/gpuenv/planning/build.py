@@ -58,7 +58,7 @@ class Build:
     versions: str = ""
 
     def __str__(self) -> str:
-        return "=".join(filter(None, (self.name, str(self.version), self.label)))
+        return str(self.package) if self.package else "=".join(filter(None, (self.name, str(self.version), self.label)))
 
     @property
     def cuda(self) -> Version | None:

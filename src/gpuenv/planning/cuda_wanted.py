@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.plan import Package, Pin, Plan
-from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
 from gpuenv.planning.builds import CUDA_MARK, says_cpu, toolkit_packages
 from gpuenv.planning.judge import Judge
-from gpuenv.planning.parsed_profile import ParsedProfile, Wish
+from gpuenv.planning.parsed_profile import ParsedProfile, Solve, Wish
+from gpuenv.planning.remedies import amended
 from gpuenv.planning.sources.channels import ChannelBuilds, one_of
 from gpuenv.planning.sources.installed import conda_builds
-from gpuenv.planning.sources.records import may_be_part, part_specs, toolkit_specs
+from gpuenv.planning.sources.records import may_be_part, part_specs, toolkit_specs, version_of
 from gpuenv.planning.wording import describe_gpus, fact
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.support.specs import spec_name
-
-Solve = Callable[[ParsedProfile], Plan]
 
 
 def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve) -> Plan:
@@ -33,7 +31,7 @@ def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve
         if not yielding:
             raise
         if _is_the_whole_point(yielding, wanted, builds):
-            raise _with_cpu_offer(refusal, yielding) from None
+            raise amended(refusal, (), [f"{yielding[0].stack.package}=*=*cpu*"]) from None
     return _with_some_on_cpu(wanted, yielding, offered, solve)
 
 
@@ -67,20 +65,15 @@ def _families(names: Sequence[str], offered: ChannelBuilds) -> dict[str, set[str
 
 def _finds_cuda_at_run_time(records: Sequence[Package]) -> bool:
     """Later releases that use a GPU without linking a toolkit are no CPU builds, and no reason to go back."""
-    last_linked = max((Version(p.version) for p in records if toolkit_specs(p.depends)), default=None)
+    last_linked = max((version_of(p) for p in records if toolkit_specs(p.depends)), default=None)
     mentioning = (p for p in records if "__cuda" in map(spec_name, p.depends) or toolkit_specs(p.constrains))
-    return last_linked is None or any(Version(p.version) > last_linked and not any(part_specs(p)) for p in mentioning)
+    return last_linked is None or any(version_of(p) > last_linked and not any(part_specs(p)) for p in mentioning)
 
 
 def _is_the_whole_point(yielding: Sequence[Wish], wanted: ParsedProfile, builds: dict[str, list[Build]]) -> bool:
     """A stack that is all the GPU work there is would only fail its proof on the CPU."""
     (wish, *_), is_alone = yielding, len(wanted.searched) == 1 and not wanted.gpu_wheels
     return is_alone and wish in wanted.frameworks and not all(build.cpu for build in builds[wish.stack.name])
-
-
-def _with_cpu_offer(refusal: RefusalError, yielding: Sequence[Wish]) -> RefusalError:
-    found, specs = refusal.finding, " ".join(f"{wish.stack.package}=*=*cpu*" for wish in yielding)
-    return RefusalError(found.cause, found.message, f"{found.fix} To accept the CPU, add {specs}.", found.evidence)
 
 
 def _with_some_on_cpu(wanted: ParsedProfile, yielding: Sequence[Wish], offered: ChannelBuilds, solve: Solve) -> Plan:
@@ -133,12 +126,15 @@ def _later_release(chosen: Build, builds: Sequence[Build], judge: Judge) -> Iter
     if newest <= chosen.version:
         return
     blocks = [judge.obstacles(build) for build in builds if build.version == newest and not build.cpu]
-    why = "That has only CPU builds in these channels."
+    why, fix = (
+        "That has only CPU builds in these channels.",
+        f"none needed, or ask for {chosen.name}={newest} on the CPU.",
+    )
     if blocks:
         nearest = min(blocks, key=lambda found: found[0].kind if found else 0)
         why = f"That cannot run there. {fact(nearest[0])}" if nearest else "That does not go with the other packages."
+        fix = "none needed."
     message = f"the CUDA build of {chosen.name} for {describe_gpus(judge.machines)} is {chosen.version}"
-    fix = f"none needed; for the later release, ask for {chosen.name}={newest}."
     yield Finding("older-cuda-build", f"{message}, and the newest release is {newest}\n{why}", fix)
 
 

@@ -9,12 +9,11 @@ from gpuenv.model.finding import RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile, Requirement
-from gpuenv.planning.additions import additions_for, setup_of
+from gpuenv.planning.additions import additions_beside, setup_of
 from gpuenv.planning.builds import installed_toolkit
 from gpuenv.planning.judge import Judge, Kind
 from gpuenv.planning.pins import gpu_pins
 from gpuenv.planning.sources.installed import conda_builds, plan_builds
-from gpuenv.planning.sources.records import stack_of
 from gpuenv.planning.warnings import plan_warnings
 from gpuenv.planning.wording import refusal_of
 from gpuenv.stacks.definitions import stacks
@@ -29,11 +28,9 @@ def fitted(plan: Plan, machines: tuple[Machine, ...], allow_jit: bool = False) -
     allow_jit = allow_jit or plan.allow_jit
     builds, judge = plan_builds(plan), Judge.of(machines, allow_jit)
     for obstacle in (found for build in builds for found in judge.obstacles(build) if found.kind != Kind.CPU_BUILD):
-        build = obstacle.build
+        build, where = obstacle.build, obstacle.machine.label or "the target"
         what = f"CUDA {build.version}" if build.origin == "table" else build
-        raise refusal_of(
-            obstacle, f"the lock does not fit {obstacle.machine.label or 'the target'}: it has {what}", _RELOCK
-        )
+        raise refusal_of(obstacle, f"the lock does not fit {where}: it has {what}", _RELOCK)
     known = set(Judge(plan.machines).capabilities)
     # A GPU that fits counts for the proof, and later changes must go on fitting it.
     further = [machine for machine in machines if set(Judge((machine,)).capabilities) - known]
@@ -57,20 +54,15 @@ def adopted(packages: Sequence[Package], machines: tuple[Machine, ...], channels
     """A plan for packages that another tool chose, with the stacks' hooks and pins."""
     needed = {spec_name(spec) for package in packages for spec in package.depends}
     present = [stack for stack in stacks().values() if any(package.name == stack.package for package in packages)]
-    named = {"python", *(stack.package for stack in present if stack.role == "framework" and not stack.only_when_asked)}
+    named = {"python", *(stack.package for stack in present if stack.always_on_gpu)}
     # An explicit file does not say what needs what, and a library beside a framework is most likely its dependency.
     if not needed and len(named) > 1:
         needed = {stack.package for stack in present if stack.role == "library"}
     specs = tuple(sorted(p.name for p in packages if p.name not in needed or p.name in named))
     profile = Profile(channels=channels, dependencies=tuple(map(Requirement, specs)))
     plan = Plan(profile, machines, installed_toolkit(packages), _dependencies_first(packages), specs, channels=channels)
-    on_gpu = [(stack, build) for build in conda_builds(plan) if not build.cpu and (stack := stack_of(build.name))]
-    chosen = [
-        pair
-        for stack, build in on_gpu
-        if build.toolkits or build.code or stack.package in specs
-        for pair in additions_for(stack, [build.version], plan.cuda, plan.platform)
-    ]
+    on_cpu = {build.name for build in conda_builds(plan) if build.cpu}
+    chosen = additions_beside([s for s in present if s.package in {*specs} - on_cpu], packages, plan.platform)
     return replace(plan, pins=tuple(gpu_pins(plan, Judge.of(machines, True))), setup=setup_of(chosen, profile))
 
 

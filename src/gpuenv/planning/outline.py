@@ -28,6 +28,9 @@ from gpuenv.planning.sources.channels import ChannelBuilds
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.stacks.definitions import Stack
 
+# The file is for other people, whose channels may have what these lack.
+_OF_THE_CHANNELS = ("channel-unreachable", "package-not-found", "unsatisfiable")
+
 
 def make_outline(
     profile: Profile,
@@ -44,9 +47,9 @@ def make_outline(
     try:
         plan = _plan_where_needed(parsed, plain, allow_jit, engine) if engine else None
     except GpuenvError as error:
-        if error.finding.cause != "channel-unreachable":
+        if error.finding.cause not in _OF_THE_CHANNELS:
             raise
-        message = f"{error.finding.message}, so only the packages in gpuenv's tables are held to CUDA builds"
+        message = f"only the packages in gpuenv's tables are held to CUDA builds\n{error.finding.message}"
         plain, plan = replace(plain, warnings=(replace(error.finding, message=message),)), None
     if plan:
         return _from_plan(plain, parsed, plan)

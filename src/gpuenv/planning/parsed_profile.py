@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
 from gpuenv.planning.builds import CUDA_MARK, cuda_in_build_string, says_cpu, toolkit_packages
@@ -70,8 +71,9 @@ class ParsedProfile:
     pip: tuple[PipNeed, ...] = ()
     pip_constraints: tuple[PipNeed, ...] = ()
     wheels: tuple[WheelWish, ...] = ()
-    # Frameworks that only come in as dependencies, and packages with CUDA builds that no stack knows.
-    implied: tuple[Stack, ...] = ()
+    # The frameworks among the dependencies, once those turned out to use a GPU.
+    implied: tuple[Stack, ...] | None = None
+    # Packages with CUDA builds that no stack knows.
     general: tuple[Wish, ...] = ()
     # The stacks for which no CUDA build fits.
     yielded: tuple[str, ...] = ()
@@ -82,7 +84,7 @@ class ParsedProfile:
     def wishes(self) -> tuple[Wish, ...]:
         """In the profile's order. What is taken as a wheel is not wanted from conda."""
         by_package = {name: stack for stack in stacks().values() for name in stack.conda_names}
-        named = [*(by_package[spec.name] for spec in self.specs if spec.name in by_package), *self.implied]
+        named = [*(by_package[spec.name] for spec in self.specs if spec.name in by_package), *(self.implied or ())]
         as_wheels = {wish.wheels.name for wish in self.wheels}
         own = [self.wish_for(stack) for name, stack in {s.name: s for s in named}.items() if name not in as_wheels]
         on_cpu = {name: Spec(name, name) for name in self.yielded}
@@ -127,6 +129,10 @@ class ParsedProfile:
         return bool(self.gpu_wishes or self.cuda)
 
     @property
+    def uses_gpu(self) -> bool:
+        return bool(self.needs_gpu or self.gpu_wheels) or self.implied is not None
+
+    @property
     def gpu_wheels(self) -> tuple[WheelWish, ...]:
         return tuple(wish for wish in self.wheels if not wish.cpu)
 
@@ -159,13 +165,17 @@ class ParsedProfile:
     def also_wanting(self, more: Sequence[Stack]) -> ParsedProfile:
         """What conda supplies is no longer wanted as a wheel."""
         others = tuple(wish for wish in self.wheels if wish.wheels.name not in {stack.name for stack in more})
-        return replace(self, implied=(*self.implied, *more), wheels=others)
+        return replace(self, implied=tuple(more), wheels=others)
 
     def with_specs(self, more: Sequence[Spec]) -> ParsedProfile:
         return replace(self, specs=(*self.specs, *more))
 
     def on_cpu(self, wishes: Sequence[Wish], limits: Sequence[str]) -> ParsedProfile:
         return replace(self, yielded=tuple(wish.stack.name for wish in wishes), limits=(*self.limits, *limits))
+
+
+# What a step of planning is given to try requests with.
+Solve = Callable[[ParsedProfile], Plan]
 
 
 def parse_entries(profile: Profile, platform: str = "linux-64") -> ParsedProfile:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from gpuenv.model.finding import Finding, InputError, RefusalError
 from gpuenv.model.plan import Pin, Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.parsed_profile import ParsedProfile
+from gpuenv.planning.parsed_profile import ParsedProfile, Solve
 from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import Preference
 from gpuenv.support.specs import parse_spec
 
 
-def with_preferences(parsed: ParsedProfile, platform: str, solve: Callable[[ParsedProfile], Plan]) -> Plan:
+def with_preferences(parsed: ParsedProfile, platform: str, solve: Solve) -> Plan:
     offered = (preference for wish in parsed.gpu_wishes for preference in wish.stack.preferences)
     preferences = [preference for preference in offered if selects(preference.platform, platform)]
     if not preferences:
@@ -27,9 +27,7 @@ def with_preferences(parsed: ParsedProfile, platform: str, solve: Callable[[Pars
     return replace(plan, pins=(*plan.pins, *pins), warnings=(*plan.warnings, *missed))
 
 
-def _first_plan(
-    parsed: ParsedProfile, preferences: Sequence[Preference], solve: Callable[[ParsedProfile], Plan]
-) -> Plan:
+def _first_plan(parsed: ParsedProfile, preferences: Sequence[Preference], solve: Solve) -> Plan:
     """They are given up in their order. The plan keeps the profile as it was, so that an update tries again."""
     for start in range(len(preferences)):
         with suppress(RefusalError, InputError):

@@ -8,13 +8,14 @@ from dataclasses import replace
 
 from gpuenv.engine.engine import Conflict
 from gpuenv.model.finding import GpuenvError, InputError, RefusalError
+from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
 from gpuenv.planning.judge import Kind, Obstacle, nearest
 from gpuenv.planning.parsed_profile import ParsedProfile, Wish
 from gpuenv.planning.releases import library_spec
 from gpuenv.planning.search import Search
 from gpuenv.planning.sources.channels import ChannelBuilds
-from gpuenv.planning.sources.records import system_build
+from gpuenv.planning.sources.records import version_of
 from gpuenv.planning.wording import describe_gpus, fix_of, refusal_of
 from gpuenv.profiles.loading import builtin_names
 from gpuenv.profiles.selectors import selects
@@ -48,7 +49,7 @@ def missing_package(offered: ChannelBuilds, parsed: ParsedProfile) -> GpuenvErro
             continue
         message = f"{offered} has no {spec} for {platform}"
         if found := engine.search(channels, platform, spec.name):
-            versions = _newest_versions(map(system_build, found))
+            versions = _newest(map(version_of, found))
             fix = f"its newest versions there are {versions}; `gpuenv adapt FILE` picks the closest"
             return RefusalError("package-not-found", message, fix_of(fix, _from_archive(spec.name)))
         if spec in parsed.cuda or any(spec.name in stack.conda_names for stack in stacks().values()):
@@ -78,8 +79,8 @@ def unsatisfiable(conflict: Conflict | None, headline: str, fix: str) -> Refusal
     return RefusalError("unsatisfiable", headline, fix, tuple(dict.fromkeys(facts or lines))[:_LINES_OF_SOLVER])
 
 
-def _newest_versions(builds: Iterable[Build], joint: str = "and") -> str:
-    return listed(sorted({build.version for build in builds})[-4:], joint)
+def _newest(versions: Iterable[Version], joint: str = "and") -> str:
+    return listed(sorted(set(versions))[-4:], joint)
 
 
 def _no_fitting_build(search: Search, wish: Wish) -> GpuenvError:
@@ -105,13 +106,13 @@ def _gravest(search: Search, build: Build) -> Obstacle:
 
 def _no_cuda_build(search: Search, wish: Wish) -> RefusalError:
     stack, platform = wish.stack, search.judge.platform
-    others = [build for build in search.offered.builds(stack.package) if not build.cpu]
+    others = [build.version for build in search.offered.builds(stack.package) if not build.cpu]
     gap = next((gap for gap in stack.gaps if selects(gap.platform, platform)), None)
     what = f"CUDA build of {wish}" if stack.has_cpu_builds else wish
     return RefusalError(
         "cpu-build" if search.builds_for(wish) else "package-not-found",
         f"{search.offered} has no {what} for {platform}" + (f"\n{gap.reason}" if gap else ""),
-        gap.fix if gap else fix_of(f"ask for {_newest_versions(others, 'or')}" if others else "", _OTHER_CHANNEL),
+        gap.fix if gap else fix_of(f"ask for {_newest(others, 'or')}" if others else "", _OTHER_CHANNEL),
     )
 
 
@@ -121,7 +122,10 @@ def _no_shared_toolkit(search: Search) -> RefusalError | None:
     }
     if len(usable) < 2 or set.intersection(*usable.values()):
         return None
-    facts = [f"{title} fits with CUDA {min(found)} to {max(found)}." for title, found in usable.items()]
+    facts = [
+        f"{title} fits with CUDA {' to '.join(map(str, sorted({min(found), max(found)})))}."
+        for title, found in usable.items()
+    ]
     message = f"{listed(usable)} share no CUDA that runs on {describe_gpus(search.judge.machines)}"
     return RefusalError(
         "unsatisfiable", "\n".join([message, *facts]), "loosen their pins, or make an environment for each."

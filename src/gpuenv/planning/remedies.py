@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from gpuenv.cuda.toolkits import LAST_ON_MACOS
 from gpuenv.model.finding import Finding, RefusalError
@@ -36,10 +36,17 @@ def with_remedies(error: RefusalError, parsed: ParsedProfile, machines: tuple[Ma
     return error
 
 
-def with_notes(error: RefusalError, findings: Iterable[Finding]) -> RefusalError:
+def amended(
+    error: RefusalError, facts: Iterable[str], for_cpu: Sequence[str] = (), first_fix: str = ""
+) -> RefusalError:
+    """`for_cpu` are specs that would give up the GPU."""
     found = error.finding
-    notes = [f"Note: {note.message.splitlines()[0]}." for note in findings]
-    return RefusalError(found.cause, "\n".join([found.message, *notes]), found.fix, found.evidence)
+    fix = first_fix + found.fix + (f" To accept the CPU, add {' '.join(for_cpu)}." if for_cpu else "")
+    return RefusalError(found.cause, "\n".join([found.message, *facts]), fix, found.evidence)
+
+
+def notes(findings: Iterable[Finding]) -> list[str]:
+    return [f"Note: {found.message.splitlines()[0]}." for found in findings]
 
 
 def _without_packages(error: RefusalError, judge: Judge, newest: Version) -> RefusalError:

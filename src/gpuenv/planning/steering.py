@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from gpuenv.model.finding import RefusalError
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.parsed_profile import ParsedProfile
+from gpuenv.planning.parsed_profile import ParsedProfile, Solve
 from gpuenv.planning.pip_needs import PipNeed, needs_of
 from gpuenv.planning.projects import by_project
 from gpuenv.support.wording import listed
 
 
-def with_pip_pins(parsed: ParsedProfile, solve: Callable[[ParsedProfile], Plan]) -> Plan:
+def with_pip_pins(parsed: ParsedProfile, solve: Solve) -> Plan:
     """Plan again until conda's packages meet the pip lines that name them."""
     plan = solve(parsed)
     steering: dict[str, PipNeed] = {}

@@ -17,7 +17,7 @@ def without_unasked_cuda(
     solution: tuple[Package, ...], problem: SolverInput, on_gpu: Collection[str], offered: ChannelBuilds
 ) -> tuple[Package, ...]:
     """`on_gpu` are the names that are meant to be CUDA builds. Nothing that was asked for goes back a version."""
-    frameworks = (s.package for s in stacks().values() if s.role == "framework" and not s.only_when_asked)
+    frameworks = (s.package for s in stacks().values() if s.always_on_gpu)
     asked = set(map(spec_name, problem.specs))
     kept = _with_their_kin({*on_gpu, *frameworks}, solution) | asked | {p.name for p in problem.preferred}
     unasked = [package.name for package in solution if package.name not in kept and toolkit_specs(package.depends)]

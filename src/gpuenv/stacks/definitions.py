@@ -136,6 +136,11 @@ class Stack:
     instead: str = ""
 
     @property
+    def always_on_gpu(self) -> bool:
+        """Whether it gets a CUDA build even where it is only some package's dependency."""
+        return self.role == "framework" and not self.only_when_asked
+
+    @property
     def conda_names(self) -> tuple[str, ...]:
         return (
             self.package,

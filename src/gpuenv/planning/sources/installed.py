@@ -62,6 +62,6 @@ def _conda_builds(
 def _counts(name: str, asked: Collection[str] | None) -> bool:
     """Whether its GPU code must fit."""
     if stack := stack_of(name):
-        always = stack.always_used if stack.role == "library" else not stack.only_when_asked
+        always = stack.always_used or stack.always_on_gpu
         return stack.role != "tool" and (always or asked is None or any(each in asked for each in stack.conda_names))
     return asked is None or name in asked

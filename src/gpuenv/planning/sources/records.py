@@ -80,8 +80,12 @@ def system_build(package: Package) -> Build:
     """With only what it asks of the operating system and the driver."""
     specs = (parse_spec(text) for text in (*package.depends, *package.constrains) if text.startswith(_VIRTUAL))
     needs = tuple((spec.name, spec.version) for spec in specs if spec.version and spec.name in _VIRTUAL)
-    version = Version(package.version if package.version[:1].isdigit() else f"0{package.version}")
-    return Build(package.name, version, package.build, "conda", needs=needs, package=package)
+    return Build(package.name, version_of(package), package.build, "conda", needs=needs, package=package)
+
+
+def version_of(package: Package) -> Version:
+    """conda puts a 0 before a version that begins with a letter."""
+    return Version(package.version if package.version[:1].isdigit() else f"0{package.version}")
 
 
 def stack_of(name: str) -> Stack | None:
