@@ -8,12 +8,14 @@ import shlex
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from gpuenv.audit.findings import some
 from gpuenv.audit.images import ELF_MAGIC
 from gpuenv.audit.scan import LIBRARY, read_file
 from gpuenv.diagnosis.note import Note
+from gpuenv.environment.tree import Stamp, stamp_of
 from gpuenv.formats.inventory import CondaInstall, Installed, InstalledFile
 from gpuenv.repair.fault import Certainty, Fault, Remedy
 from gpuenv.repair.subject import Subject, few
@@ -83,7 +85,7 @@ def _change(subject: Subject, file: InstalledFile, alone: bool) -> Damage | None
     try:
         if not path.is_file():
             return Damage(file, True)
-        if hash_of(path) in {file.sha256, *(() if alone else _recorded_by_others(subject, file))}:
+        if _hash(path, stamp_of(path)) in {file.sha256, *(() if alone else _recorded_by_others(subject, file))}:
             return None
         with path.open("rb") as opened:
             head = opened.read(4096)
@@ -91,6 +93,12 @@ def _change(subject: Subject, file: InstalledFile, alone: bool) -> Damage | None
         return None if _was_relocated(subject.prefix, file, head) else Damage(file, False, is_text)
     except PermissionError:
         return None
+
+
+@cache
+def _hash(path: Path, stamp: Stamp | None) -> str:
+    """`fix` looks again after each change, and must not read gigabytes again."""
+    return hash_of(path)
 
 
 def _recorded_by_others(subject: Subject, file: InstalledFile) -> Iterator[str | None]:

@@ -58,6 +58,8 @@ class Fault:
     by_hand: str = ""
     # Whether it is a fault only on some machines, so that a command to mend it must name them.
     depends_on_machine: bool = False
+    # The causes that a proof takes it for, beyond those that any broken package leads to.
+    looks_like: tuple[str, ...] = ()
 
 
 class NoRemedyError(Exception):

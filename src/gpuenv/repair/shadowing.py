@@ -17,6 +17,7 @@ from gpuenv.support.files import real_path
 from gpuenv.support.wording import listed
 
 _DRIVER = "libcuda.so.1"
+_DRIVER_FAULTS = ("no-driver", "no-device-visible", "driver-too-old", "driver-not-ready", "driver-library-mismatch")
 _ACTIVATION = ("etc/conda/activate.d/*.sh", "etc/conda/env_vars.d/*.json", "conda-meta/state", "bin/activate")
 _ASSIGNMENT = re.compile(r"""^([^#\n]*\bLD_LIBRARY_PATH(?:=|"\s*:\s*))("[^"\n]*"|[^\s;]*)""", re.MULTILINE)
 _FOLDER = re.compile(r"""(?:\$\{?(?:CONDA_PREFIX|VIRTUAL_ENV|HOME)\}?|~)?/[^:"'\s$}]*""")
@@ -67,7 +68,8 @@ def shadowed_libraries(subject: Subject) -> Iterator[Fault]:
 
 def _fault(message: str, wanted: Wanted, remedy: Remedy, pairs: dict[str, str], certainty: Certainty) -> Fault:
     evidence = some([f"{path} can load in place of {own}" for path, own in pairs.items()])
-    return Fault("library-shadowed", message, wanted.users, [remedy], evidence, certainty)
+    looks_like = _DRIVER_FAULTS if any(path.endswith(_DRIVER) for path in pairs) else ()
+    return Fault("library-shadowed", message, wanted.users, [remedy], evidence, certainty, looks_like=looks_like)
 
 
 def _strays(subject: Subject, wanted: Wanted) -> Iterator[Fault]:

@@ -19,6 +19,8 @@ from gpuenv.repair.outside import shadowed_from_outside
 from gpuenv.repair.reporting import finding_of, flags_for, with_faults
 from gpuenv.repair.subject import Subject
 
+_MAY_BE_DAMAGE = ("probe-error", "probe-crashed", "wrong-result", "compiler-broken", "cuda-library-missing")
+
 
 def subject_of(environment: Environment, target: Target) -> Subject:
     machines = resolve_target(target)
@@ -54,7 +56,7 @@ def environment_findings(
 
 
 def with_file_faults(proof: Proof, environment: Environment) -> Proof:
-    """Every file is read only after a failure, so that checking a sound environment stays quick."""
+    """Every file is read only after a failure that nothing else explains, so that `check` stays quick."""
     if not ((environment.prefix / "conda-meta").is_dir() or is_venv(environment.prefix)):
         return proof
     inventory = read_inventory(environment.prefix, skip_damaged=True)
@@ -66,7 +68,10 @@ def with_file_faults(proof: Proof, environment: Environment) -> Proof:
         alike = replace(machine, label=None, gpus=tuple(dict.fromkeys(replace(gpu, uuid=None) for gpu in machine.gpus)))
         if (machines := _judged_for(environment, [alike])) not in examined:
             subject = Subject(inventory, machines, environment.plan)
-            examined[machines] = subject, find_faults(subject, thorough=proof.verdict == "failed")
+            faults = find_faults(subject, thorough=False)
+            if not faults and any(each.cause in _MAY_BE_DAMAGE for each in proof.findings):
+                faults = find_faults(subject, thorough=True)
+            examined[machines] = subject, faults
         return with_faults(*examined[machines], node, flags_for([machine]) if node.name else ())
 
     return Proof(tuple(map(judged, proof.nodes)))
