@@ -1,4 +1,4 @@
-"""Broken environments go from failed to proved, with no network. It uses those in GPUENV_TEST_DIR/envs, and mends them."""
+"""Broken environments go from failed to proved, with no network. It breaks and mends those in GPUENV_TEST_DIR/envs."""
 
 import subprocess
 

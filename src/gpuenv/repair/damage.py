@@ -15,7 +15,6 @@ from gpuenv.audit.findings import some
 from gpuenv.audit.images import ELF_MAGIC
 from gpuenv.audit.scan import LIBRARY, read_file
 from gpuenv.diagnosis.note import Note
-from gpuenv.environment.tree import Stamp, stamp_of
 from gpuenv.formats.inventory import CondaInstall, Installed, InstalledFile
 from gpuenv.repair.fault import Certainty, Fault, Remedy
 from gpuenv.repair.subject import Subject, few
@@ -85,7 +84,7 @@ def _change(subject: Subject, file: InstalledFile, alone: bool) -> Damage | None
     try:
         if not path.is_file():
             return Damage(file, True)
-        if _hash(path, stamp_of(path)) in {file.sha256, *(() if alone else _recorded_by_others(subject, file))}:
+        if _hash(path) in {file.sha256, *(() if alone else _recorded_by_others(subject, file))}:
             return None
         with path.open("rb") as opened:
             head = opened.read(4096)
@@ -95,9 +94,14 @@ def _change(subject: Subject, file: InstalledFile, alone: bool) -> Damage | None
         return None
 
 
-@cache
-def _hash(path: Path, stamp: Stamp | None) -> str:
+def _hash(path: Path) -> str:
     """`fix` looks again after each change, and must not read gigabytes again."""
+    status = path.stat()
+    return _hash_as_of(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@cache
+def _hash_as_of(path: Path, *_: int) -> str:
     return hash_of(path)
 
 
