@@ -16,8 +16,8 @@ CONCLUSIVE = 70
 _MOST_EVIDENCE = 6
 
 
-def finding_of(clues: list[Clue], log: Log) -> Finding:
-    """The clues are of one cause, the weightiest first."""
+def finding_of(clues: list[Clue], log: Log, contested: bool) -> Finding:
+    """The clues are of one cause, the weightiest first. `contested` says that another cause fits the same lines."""
     rule = clues[0].rule
     values = {name: value for clue in reversed(clues) for name, value in clue.values.items()}
     general, advice = causes()[rule.cause], patterns().advice.get(rule.cause, Advice())
@@ -27,7 +27,7 @@ def finding_of(clues: list[Clue], log: Log) -> Finding:
     why = list(_filled(advice.why, values))
     if not rule.weight:
         why.append("This is probably the cause: gpuenv does not know the message, and goes by its words.")
-    elif rule.weight < CONCLUSIVE:
+    elif rule.weight < CONCLUSIVE or contested:
         why.append("The log points to this cause, but does not prove it.")
     message = "\n".join([next(_filled(messages, values), general.meaning), *why])
     evidence = tuple(dict.fromkeys(line for clue in clues for line in clue.hit.lines))

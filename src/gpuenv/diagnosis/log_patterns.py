@@ -24,6 +24,7 @@ def patterns() -> LogPatterns:
         terms={name: term for file in files for name, term in file.terms.items()},
         harmless=tuple(noise for file in files for noise in file.harmless),
         facts=facts,
+        package_facts=tuple(name for file in files for name in file.package_facts),
         shapes={name: shape for file in files for name, shape in file.shapes.items()},
         advice={cause: advice for file in files for cause, advice in file.advice.items()},
         packages={name: package for file in files for name, package in file.packages.items()},

@@ -35,7 +35,7 @@ class Log:
         self._found = scanner().scan(self._keeping_the_end(pieces))
         self.facts = machine_facts(machine) if machine else set()
         self._values = machine_values(machine) if machine else {}
-        self._learn(self._found)
+        self._learn(self._found, patterns().facts)
         self.stacks = {name for name in patterns().frameworks if f"uses-{name}" in self.facts}
         self._last_lines = last_lines(self._end)
         self.environment = environment_in("\n".join(self._last_lines))
@@ -44,14 +44,15 @@ class Log:
         self._frames = {pattern for item in self.noise for pattern in item.match.splitlines()}
 
     def add_environment(self, prefix: str, listing: str) -> None:
-        """Its packages count as if the log had listed them, but not towards what the program used."""
+        """Its packages count as if the log had listed them. Where the two differ, the log has the last word."""
         self.environment, told = prefix, dict(self._values)
-        self._learn(scanner().scan([listing]))
+        self._learn(scanner().scan([listing]), patterns().package_facts)
         self._values.update(told)
 
-    def _learn(self, found: Mapping[str, list[Hit]]) -> None:
-        for name, match in patterns().facts.items():
-            for hit in reversed([hit for pattern in match.splitlines() for hit in found.get(pattern, ())]):
+    def _learn(self, found: Mapping[str, list[Hit]], facts: Iterable[str]) -> None:
+        for name in facts:
+            lines = patterns().facts[name].splitlines()
+            for hit in reversed([hit for pattern in lines for hit in found.get(pattern, ())]):
                 self.facts.add(name)
                 self._values.update(spelled_out(hit.values))
 

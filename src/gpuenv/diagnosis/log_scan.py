@@ -28,6 +28,8 @@ _GAP = ".{0,160}?"
 _IGNORED = bytes([*range(33), *b"'\"`|", *range(127, 256)])
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+# Daemons and JSON logs quote a message inside another.
+_ESCAPED_QUOTE = re.compile(rb'\\\\{0,15}"')
 # What CI runners, launchers and containers put before each line. It would split a message of two lines.
 _PREFIX = re.compile(
     rb"""\n(?:[ \t]{0,16}(?:
@@ -143,7 +145,7 @@ def _windows(pieces: Iterable[str]) -> Iterator[bytes]:
 
 def _cleaned(window: bytes) -> bytes:
     plain = _COLOUR.sub(b"", window.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-    return _QUOTED_RAISE.sub(b"", _PREFIX.sub(b"\n", plain))
+    return _QUOTED_RAISE.sub(b"", _PREFIX.sub(b"\n", _ESCAPED_QUOTE.sub(b'"', plain)))
 
 
 def _record(hits: list[Hit], match: Any, within: frozenset[str], window: bytes, number: int) -> None:

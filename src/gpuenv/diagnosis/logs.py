@@ -72,7 +72,9 @@ def explain_log(
     for clue in _ranked(list(log.clues())) or log.guesses():
         by_cause.setdefault(clue.rule.cause, []).append(clue)
     best = next(iter(by_cause.values()), [])
-    findings = [finding_of(clues, log) for clues in by_cause.values() if clues is best or _stands_beside(clues, best)]
+    others = [clues for clues in by_cause.values() if clues is not best and _stands_beside(clues, best)]
+    contested = any(_share_lines(clues, best) for clues in others)
+    findings = [finding_of(clues, log, contested) for clues in (best, *others) if clues]
     if installed:
         findings = _with_installed(findings, installed.faults, by_cause.keys())
     if machine:
@@ -96,12 +98,15 @@ def _ranked(clues: list[Clue]) -> list[Clue]:
 def _stands_beside(clues: list[Clue], best: list[Clue]) -> bool:
     """Whether this is a second fault, or another reading of an unclear log, and not the best cause's consequence."""
     weight, best_weight = clues[0].rule.weight, best[0].rule.weight
-    same_lines = not {line for clue in best for line in clue.hit.lines}.isdisjoint(clues[0].hit.lines)
     if weight <= best_weight - _WITHIN or best_weight < CONCLUSIVE:
         return weight > best_weight - _WITHIN
-    if same_lines:
+    if _share_lines(clues, best):
         return best_weight < _NAMES_THE_CAUSE
     return weight >= CONCLUSIVE and clues[0].rule.cause != "no-device-visible"
+
+
+def _share_lines(clues: list[Clue], best: list[Clue]) -> bool:
+    return not {line for clue in best for line in clue.hit.lines}.isdisjoint(clues[0].hit.lines)
 
 
 def _with_installed(findings: list[Finding], faults: Sequence[Finding], suspected: Set[str]) -> list[Finding]:

@@ -87,6 +87,8 @@ class LogPatterns:
     harmless: tuple[Noise, ...] = ()
     # Context that rules depend on. Each is a `match`, and what it captures is known to every rule.
     facts: dict[str, str] = field(default_factory=dict)
+    # The facts that a list of the installed packages can establish, as under `explain --here`.
+    package_facts: tuple[str, ...] = ()
     shapes: dict[str, str] = field(default_factory=dict)
     advice: dict[str, Advice] = field(default_factory=dict)
     # A library's file name, as a regular expression, and the conda package that holds it.

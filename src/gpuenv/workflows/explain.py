@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,15 +23,17 @@ _PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"%PDF")
 
 def explain(path: Path | None, here: bool = False) -> Explanation:
     """With no path, the log is standard input."""
-    machine = None
+    machine, examine = None, None
     if here:
         from gpuenv.machine.detect import detect
+        from gpuenv.workflows.explain_here import installed_here
 
         machine = detect()
+        examine = partial(installed_here, machine)
     name = str(path or "standard input")
     try:
         with path.open("rb") if path else sys.stdin.buffer as file:
-            return explain_log(webencodings.iter_decode(_pieces(file, name), "utf-8")[0], machine)
+            return explain_log(webencodings.iter_decode(_pieces(file, name), "utf-8")[0], machine, examine)
     except OSError as error:
         raise InputError(
             "unreadable-file",

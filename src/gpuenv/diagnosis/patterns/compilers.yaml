@@ -137,7 +137,7 @@ rules:
     match: |
       Unsupported gpu architecture (compute|sm)_{sm}
       Value (sm|compute)_{sm}[af]? is not defined for option (gpu-name|gpu-architecture|arch)
-      invalid value for --gpu-architecture|Unknown CUDA arch \(|-arch=compute_{sm} is an unsupported option
+      invalid value for --gpu-architecture|-arch=compute_{sm} is an unsupported option
     unless: [driver-compiles, went-on]
     message: |
       This CUDA compiler does not know compute capability {capability}.

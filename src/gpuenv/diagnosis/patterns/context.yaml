@@ -21,6 +21,7 @@ terms:
   progress: "\
     \\b(\\w*loss|acc|accuracy)['\"]?\\s*[:=]?\\s*\\d+\\.\\d|\\d+/\\d+ \\[=+\\]|\\d ?[mu]?s/(step|epoch)|^(?!.*(load|fetch|B/s))(.*: *)?100%|^\\d+(\\s+\\d+\\.\\d+){2}|\
     successfully (installed|built)|built target|-- generating done|\\d passed|(?-i:\\bPASS(ED)?\\b)|startup complete|running on local url|prompt executed in"
+package_facts: [toolkit-named]
 facts:
   text: \w
   # CMake reports each optional part that it does not find.
@@ -29,7 +30,7 @@ facts:
     (?-i:[A-Z]:\\+[A-Za-z_]{2})
     \.dll|WinError|cl\.exe
   macos: |
-    (?-i:[^:a-z]/Users/\w+/)[\w./-]*python3|-darwin\.so|macosx_\d|/opt/homebrew|/Library/Frameworks/Python
+    (?-i:([^:a-z]|File)/Users/\w+/)[\w./-]*python3|-darwin\.so|macosx_\d|/opt/homebrew|/Library/Frameworks/Python
   wsl: microsoft-standard|/usr/lib/wsl|/mnt/[c-e]/(?-i:Users)|(?-i:WSL)
   slurm: srun(:|-)|slurmstepd|\#SBATCH|sbatch|SLURM_(JOB|PROCID|LOCALID)
   container: 'docker(run|exec|:|-compose|compose)|kubectl|podman run|(singularity|apptainer) (exec|run|shell)|root@[\da-f]{12}:'
@@ -52,6 +53,7 @@ facts:
     opened (dynamic|CUDA) library libcu(dart|blas)\.so\.{cuda}
     opened (dynamic|CUDA) library cu(dart|blas)64_{cu}\.dll
     (cudatoolkit|\w-cuda|cuda-version) [=-]* {cuda}
+    nvidia-cuda-runtime(-cu\d\d)? == {cuda}
   gpu-named: |
     (compute|cuda) capability( of)? [:=]? {capability}
     CUDA capability sm_{sm}

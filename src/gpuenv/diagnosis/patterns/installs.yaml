@@ -31,6 +31,11 @@ advice:
   nvcc-missing:
     why: "{building} is compiled from source, which takes the CUDA compiler."
 rules:
+  - cause: package-retired
+    weight: 88
+    match: |
+      only a placeholder project on PyPI|This package is hosted on NVIDIA Python Package Index|you are trying to install is only a placeholder
+    message: The package on PyPI is only a placeholder, whose build fails to say where the real one is.
   - cause: glibc-too-old
     weight: 90
     match: version GLIBC_{glibc}(\.\d)? not found

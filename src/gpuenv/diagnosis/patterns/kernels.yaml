@@ -44,6 +44,7 @@ rules:
       (only supported on|requires?|needs?) (a )?(GPUs?|devices?)? (with|of)? (a minimum)? (CUDA|compute) (compute )?capability
       requires \.target sm_\d+ or higher|(Unsupported|Unknown) (SM:|CUDA Architecture Name)|GPU SM \d+ is not supported
       is not (compatible with devices with SM|supported for the current GPU)|not supported on GPUs with compute capability
+      do not support efficient (b?float16|int8) computation
       (Device|GPU) does not support (bfloat16|bf16|fp8|double)|no kernel found to launch|Expected is_sm\d\d
       overloaded function atomicAdd matches the argument list argument types are: \((double|_*half|c10::Half)
       less than the minimum supported by NVRTC|(?-i:GPU) [\w().]{0,40} has compute capability <
@@ -53,7 +54,7 @@ rules:
       not yet supported in this version of the container|No supported GPU\(s\) detected to run this container
     unless: [went-on]
     message: The program, or a feature that it uses, is not for this generation of GPU.
-    fix: Turn that feature off (bfloat16 and FlashAttention need compute capability 8.0), or install a release or build that covers the GPU.
+    fix: Turn that feature off (fast float16 needs compute capability 7.0; bfloat16 and FlashAttention 8.0), or install a release or build that covers the GPU.
   - cause: gpu-arch-unsupported
     weight: 80
     match: |
@@ -72,6 +73,7 @@ rules:
       \(11\) : invalid argument at [\w/\\:.-]*THCGeneral|THCGeneral\.cpp line=\d+ error=11 :
     unless: [program-bug, went-on]
     message: A library kernel failed to run. A build too old for the GPU does this; so do wrong shapes and a full GPU.
+    fix: Try a smaller batch. If that fails too, `gpuenv check {env}` shows whether the build can compute on this GPU.
   - cause: library-shadowed
     weight: 24
     match: CUBLAS_STATUS_EXECUTION_FAILED when calling

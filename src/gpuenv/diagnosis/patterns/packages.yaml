@@ -83,7 +83,7 @@ rules:
   - cause: foreign-export
     weight: 70
     match: |
-      (ResolvePackageNotFound|PackagesNotFoundError: ... channels): (- [\w.=*+!:/-]+?)*? - [\w.:/-]+==?[\w.]+=[\w.]*\d
+      (ResolvePackages?NotFound|PackagesNotFoundError: ... channels):? (- [\w.=*+!:/-]+?)*? -? [\w.:/-]+==?[\w.]+=[\w.]*\d
       (ResolvePackageNotFound|PackagesNotFoundError: ... channels): (- [\w.=*+!:/-]+?)*? - {native}=
       ==[\w.]+?(py\d+\w*|h[\da-f]{7})\w*_\d+ does not exist \(perhaps
       nothing provides requested ([\w.-]+ ==[\w.]+?(py\d+\w*|h[\da-f]{7})\w*_\d|{native}[=\d])

@@ -19,6 +19,7 @@ rules:
       nvidia-container-cli[\w.]*: initialization error: (driver error|WSL environment detected but no adapters)
       0 active drivers \(\[\]\)|establish connection with CUDA driver
     unless: [gpu-found]
+  - {cause: cuda-after-fork, weight: 59, match: 0 active drivers, given: [forked]}
   - cause: no-device-visible
     weight: 46
     match: |
@@ -72,7 +73,6 @@ rules:
       compute capability [>=]* [\d.]+ (or (higher|above|greater|newer|later))? (is)? (required|needed)
       only (supported|available|works?) (for|on|with) (GPUs? with)? (sm_?\d\d|compute capability)
       arch(itecture)? (is|was) not in the list of (target|supported)
-      do not support efficient (b?float16|int8) computation
       Your GPU is too old|GPU (is|was) too old|GPU has compute capability [\d.]+ ... (too old|not supported)
     unless: [went-on]
   - cause: driver-too-old
@@ -126,3 +126,5 @@ rules:
       (GPU|CUDA device)s? (devices?)? ({complaint}|(is|are) not accessible)
       {failure} GPUs?[.:!,]|(found|detected) (0|no) (CUDA|GPU) devices|requires (a|an|at least one) (CUDA|NVIDIA)? GPU[.!,]
     unless: [gpu-found, program-bug, configuring]
+    message: The program found no GPU, and does not say why. A missing CUDA library or a CPU build looks the same.
+    fix: Run `gpuenv doctor` for the driver and `gpuenv check {env}` for the environment.

@@ -19,3 +19,9 @@ causes:
   gpu-arch-unset:
     meaning: CUDA code was compiled on a machine with no GPU, and nothing said which GPUs to compile for.
     fix: Name the compute capabilities before the build, in the variable or option that the build reads.
+  import-order:
+    meaning: A compiled extension was imported before the framework whose libraries it needs.
+    fix: Import the framework first.
+  package-retired:
+    meaning: PyPI has only a placeholder under that name, which cannot be installed.
+    fix: Install the package that its message names, from the index that it names.

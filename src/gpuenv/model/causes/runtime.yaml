@@ -8,7 +8,7 @@ causes:
   driver-too-old:
     meaning: The driver is older than the CUDA release that the program was built for.
     fix: >-
-      Update the driver, or install a build for the CUDA number that `nvidia-smi` shows. `gpuenv create` picks one.
+      Update the driver, or install a build for the CUDA number that `nvidia-smi` shows. `gpuenv fix ENV` looks for one.
   driver-library-mismatch:
     meaning: The driver's libraries and its loaded kernel module are of different versions.
     fix: >-
@@ -49,7 +49,7 @@ causes:
   gpu-arch-unsupported:
     meaning: The build holds no code for this GPU's compute capability.
     fix: >-
-      Install a build that covers the GPU; `gpuenv create` picks one, and `gpuenv audit` shows what a build
+      Install a build that covers the GPU; `gpuenv fix ENV` looks for one, and `gpuenv audit ENV` shows what a build
       covers. When compiling, name a capability that both the GPU and the toolkit have.
   ptx-too-new:
     meaning: The program holds or makes PTX from a toolkit newer than the driver can compile.
@@ -62,7 +62,7 @@ causes:
       Install `cuda-nvcc` of the build's CUDA release in the environment, and take older toolkits off PATH.
   cpu-build:
     meaning: The framework that is installed was built without CUDA.
-    fix: Replace it with a CUDA build; `gpuenv create` never picks a CPU one.
+    fix: Replace it with a CUDA build; `gpuenv fix ENV` looks for one.
   cuda-library-missing:
     meaning: A CUDA library that the program needs is not installed, or is not where the loader looks.
     fix: >-

@@ -1,5 +1,5 @@
+package_facts: [cpu-faiss, gpu-faiss]
 facts:
-  # In a list of packages.
   cpu-faiss: faiss-cpu (==)? \d\.\d
   gpu-faiss: faiss-gpu(-cu\d\d)? (==)? \d\.\d
 rules:

@@ -1,5 +1,6 @@
+package_facts: [cpu-onnxruntime, gpu-onnxruntime]
 facts:
-  # In a list of packages.
+  gpu-extension: onnxruntime[./\\]+capi
   cpu-onnxruntime: '[^_-]onnxruntime(-directml|-openvino)? (==)? \d\.\d+\.\d'
   gpu-onnxruntime: onnxruntime[_-]gpu (==|-)? \d\.\d+\.\d
 rules:
@@ -25,6 +26,16 @@ rules:
       ONNX Runtime could not load cuDNN {cudnn} and CUDA {cuda}, and went on with the CPU.
       ONNX Runtime could not start its CUDA provider, and went on with the CPU.
     fix: Install those libraries with conda. If they are NVIDIA's wheels, call `onnxruntime.preload_dlls()` first.
+  - cause: cuda-library-missing
+    weight: 66
+    match: LoadLibrary failed with error 126 ... onnxruntime_providers_cuda
+    message: ONNX Runtime could not load a CUDA or cuDNN library that its CUDA provider needs.
+    fix: Install the CUDA and cuDNN that this onnxruntime-gpu is built for (12 and 9 from 1.19 on), and put their folders on PATH.
+  - cause: cpu-build
+    weight: 55
+    match: execution-providers?:invalid choice:cuda
+    message: The ONNX Runtime that is imported has no CUDA provider.
+    fix: Uninstall every onnxruntime package, since they overwrite each other, then install `onnxruntime-gpu` alone.
   - cause: out-of-memory
     weight: 70
     match: Failed to allocate memory for requested buffer of size \d

@@ -1,10 +1,11 @@
+package_facts: [cpu-wheel, cuda-wheel]
 facts:
   gpu-work: torch|flash_attn|xformers|bitsandbytes|vllm|deepspeed|mmcv|triton
   no-arch-list: _get_cuda_arch_flags|arch_list\[-1\]
   cpu-wheel: |
     torch[\w:=-]{0,16}[\d.]+\+cpu|CUDA used to build PyTorch: (None|Could not collect)|cpuonly|pytorch [\d.]+ (py[\d.]+_)?cpu_
   cuda-wheel: |
-    \d\+cu\d\d|CUDA used to build PyTorch: \d
+    \d\+cu\d\d|CUDA used to build PyTorch: \d|pytorch [\d.]+ (py[\d.]+_)?cuda\d
   gpu-extension: torch_cuda|caffe2_nvrtc|c10_cuda
 extensions:
   flash-attn: flash_attn\w*
@@ -18,6 +19,7 @@ extensions:
   flashinfer: flashinfer
   bitsandbytes: (lib)?bitsandbytes\w*
   deepspeed: deepspeed
+  sageattention: sageattention
   apex: apex|amp_C|fused_layer_norm_cuda
   transformer-engine: transformer_engine\w*
   mamba-ssm: mamba_ssm|selective_scan_cuda
@@ -35,10 +37,6 @@ extensions:
   auto-gptq: auto_gptq|autogptq_cuda\w*
   autoawq: awq|awq_\w+
   exllamav2: exllamav2\w*
-situations:
-  - causes: [gpu-arch-unsupported]
-    given: [uses-pytorch, nvcc-ran]
-    fix: Set TORCH_CUDA_ARCH_LIST to your GPU's compute capability, which the toolkit must know, and compile again.
 rules:
   - cause: driver-too-old
     weight: 93
@@ -133,7 +131,7 @@ rules:
   - cause: extension-mismatch
     weight: 86
     match: |
-      (undefined symbol|Symbol not found): _?_Z(N|TIN|TVN|NK)\d(c10|at|torch|caffe2)\d|undefined symbol: (THP|aoti_torch_|torch_)\w{3}
+      (undefined symbol|Symbol not found): _?_Z(N|TIN|TVN|NK)\d(c10|at|torch|caffe2)\d|undefined symbol: (aoti_torch_|torch_)\w{3}
       operator torchvision::\w+ does not exist|Couldnt load custom C\+\+ ops|extensions\. xFormers was built for:
       partially initialized module torchvision has no attribute extension|No such operator torchvision::
       libtorch_cuda_(cpp|cu)\.so: cannot open shared
@@ -144,10 +142,39 @@ rules:
     fix: &same-torch |
       Install the build of {extension} for this PyTorch and its CUDA; `gpuenv fix {env}` looks for a pair that fits. To compile it again, use `pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary :all: {extension}`.
       Install the extension's build for this PyTorch and its CUDA. Or compile it again, after deleting its `build` folder and ~/.cache/torch_extensions.
+  - cause: import-order
+    weight: 68
+    match: "undefined symbol: THP\\w{3}|ImportError: lib(c10|torch|torch_cpu|torch_python)\\.so: cannot open shared"
+    message: An extension was loaded before PyTorch, whose libraries it needs.
+    fix: Put `import torch` before the extension's import. If it is there already, compile the extension again for this PyTorch.
+  - cause: gpu-arch-unsupported
+    weight: 88
+    match: Unknown CUDA arch \(
+    message: This PyTorch cannot compile for the compute capability that it was given.
+    fix: Install a newer PyTorch, or set TORCH_CUDA_ARCH_LIST to the newest capability that this one knows, followed by `+PTX`.
+  - cause: extension-mismatch
+    weight: 61
+    match: |
+      DLL load failed while importing (\w+_cuda|_fused|_qattn\w+)
+      Unrecognized tensor type ID|Tried to register (an operator|multiple backend fallbacks) ...multiple times
+      (built|compiled) (with|for|against) (a different|another) version of (Py)?torch|Not compatible with this (Py)?torch version
+    unless: [went-on, dll-refused]
+    message: *other-torch
+    fix: *same-torch
+  - cause: cpu-build
+    weight: 55
+    match: |
+      NameError: name _C is not defined|No module named mmcv\._ext|CUDA extension (is )?not installed|CUDA kernels ...are not installed
+      libbitsandbytes_cpu\.(so|dll): undefined symbol
+    unless: [went-on]
+    message: |
+      {extension} was installed without its CUDA extension.
+      The package was installed without its CUDA extension.
+    fix: Install its build for this PyTorch and CUDA. Or compile it again with `--no-build-isolation --no-cache-dir`, with nvcc on PATH and CUDA_HOME set.
   - cause: extension-mismatch
     weight: 62
     match: |
-      DLL load failed while importing (_C|_ext|\w+_(cuda|ext|kernels?)|_fused|_qattn\w+): (The specified (procedure|module))?
+      DLL load failed while importing (_C|_ext|\w+_(ext|kernels?)):
       Could not load this library: ...(torch(audio|text|vision|_[a-z]+)|pyg)|Cannot (find|load) (DGL )?(C\+\+ )?graphbolt
       _OpNamespace _\w+ object has no attribute|generic_type: type \w+ referenced unknown base type
       Entry Point Not Found ...torch|Error importing torch(audio|vision)
@@ -164,10 +191,9 @@ rules:
     fix: Use a later version of the extension, or the PyTorch that its own notes name.
   - cause: extension-mismatch
     weight: 74
-    match: cannot import name \w+ from triton\.|module triton\.[\w.]+ has no attribute|No module named triton\.\w
-    given: [uses-pytorch]
+    match: cannot import name \w+ from triton\.|module triton\.[\w.]+ has no attribute|No module named triton\.\w|target must be of GPUTarget type
     message: The Triton that is installed is not the release that PyTorch, or the package that imports it, was written for.
-    fix: Install the triton that this PyTorch requires (`pip check` names it), and upgrade the package that the traceback ends in.
+    fix: Keep one Triton package, the one that this PyTorch requires (`pip check` names it). Upgrade the package that the traceback ends in.
   - cause: library-shadowed
     weight: 89
     match: (libtorch_(python|cpu|cuda)\w*|libc10_cuda|libshm|torch[/\\]_C\.[\w-]+)\.so:undefined symbol:_Z(N|TIN|TVN|NK)\d(c10|at|torch|caffe2)\d

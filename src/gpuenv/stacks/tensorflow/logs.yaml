@@ -151,6 +151,11 @@ rules:
     message: cuDNN or cuBLAS could not start, most often because TensorFlow or another process had taken all the GPU's memory.
     fix: Set TF_FORCE_GPU_ALLOW_GROWTH=true, so that TensorFlow takes only what it needs, and stop other processes that `nvidia-smi` lists.
   - cause: gpu-arch-unsupported
+    weight: 44
+    match: Blas \w+ launch failed
+    unless: [program-bug, went-on, gpu-inside-toolkit]
+    message: cuBLAS also fails like this when it is older than the GPU.
+  - cause: gpu-arch-unsupported
     weight: 53
     match: failed to run cuBLAS routine[\w:]{0,30}CUBLAS_STATUS_EXECUTION_FAILED
     unless: [program-bug, gpu-inside-toolkit]
@@ -191,6 +196,12 @@ rules:
     fix: |
       Install the release of {extension} that goes with this TensorFlow, or compile it again.
       Compile it again, with the flags that `tf.sysconfig.get_compile_flags()` and `get_link_flags()` give.
+  - cause: package-retired
+    weight: 92
+    match: |
+      The tensorflow-gpu package has been removed|tensorflow-gpu-2\.12\.0\.tar\.gz .{0,400}?error
+    message: From 2.12 on, PyPI's tensorflow-gpu is a placeholder that cannot be installed.
+    fix: Install `tensorflow[and-cuda]` on Linux. On Windows, the last release for a GPU is `tensorflow<2.11`.
 harmless:
   - match: *libdevice-warning
     given: [went-on]
