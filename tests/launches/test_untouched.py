@@ -1,6 +1,7 @@
 """A watched program gets the streams, signals and Python start-up that it would get unwatched."""
 
 import os
+import pty
 import signal
 import subprocess
 
@@ -45,6 +46,23 @@ def test_a_signal_arrives_once(job, send):
         assert process.stdout.readline() == "got it\n"
         process.send_signal(signal.SIGWINCH)
         assert (process.stdout.read(), process.wait()) == ("", 0)
+
+
+def test_ctrl_c_on_a_terminal_ends_both_by_that_signal(job):
+    command = job.command("launch(); print('ready', os.isatty(0), flush=True); time.sleep(600)")
+    ours, theirs = pty.openpty()
+    streams = {"stdin": theirs, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["setsid", "--ctty", *command], env={**os.environ, **job.env}, **streams) as process:
+        assert process.stdout.readline() == b"ready True\n"
+        os.write(ours, b"\x03")
+        assert process.communicate()[1].count(b"KeyboardInterrupt") == 1
+    os.close(ours), os.close(theirs)
+    assert (process.returncode, job.report["exit_code"], job.report["kernel_launches"]) == (-signal.SIGINT, 130, 1)
+
+
+def test_a_closed_input_does_not_cost_the_report(job):
+    subprocess.run(["sh", "-c", '"$@" <&-', "sh", *job.command("launch()")], env={**os.environ, **job.env}, check=True)
+    assert job.report["verdict"] == "proved"
 
 
 def test_killing_gpuenv_kills_the_program(job):

@@ -32,5 +32,6 @@ def exit_as(code: int) -> int:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if -code != signal.SIGKILL:
             signal.signal(-code, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [-code])
         signal.raise_signal(-code)
     return 128 - code if code < 0 else code

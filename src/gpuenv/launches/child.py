@@ -52,19 +52,17 @@ class Child:
 
 @contextmanager
 def started(argv: Sequence[str], env: Mapping[str, str]) -> Iterator[Child]:
+    """Signals stay blocked afterwards: one that ended the child must not end this process before it has reported."""
     awaited = {*map(int, signal.valid_signals())} - {signal.Signals[f"SIG{name}"] for name in _NOT_PASSED_ON}
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
     _prctl(_ADOPT_ORPHANS, 1)
-    try:
-        witness_pid, witness = _started_witness()
-        with witness:
-            if (pid := os.fork()) == 0:
-                _become(argv, env, mask)
-            _let_go_of(0, 1)
-            yield Child(pid, witness_pid, witness, awaited)
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    witness_pid, witness = _started_witness()
+    with witness:
+        if (pid := os.fork()) == 0:
+            _become(argv, env, mask)
+        _let_go_of(0, 1)
+        yield Child(pid, witness_pid, witness, awaited)
 
 
 def _become(argv: Sequence[str], env: Mapping[str, str], mask: Iterable[int]) -> NoReturn:
@@ -100,7 +98,10 @@ def _let_go_of(*descriptors: int) -> None:
     """The other end of a pipe must see it close when the program closes it."""
     with open(os.devnull, "r+b") as nothing:
         for descriptor in descriptors:
-            os.dup2(nothing.fileno(), descriptor)
+            # Where gpuenv was started with a stream closed, that number is one of its own files, or still free.
+            with suppress(OSError):
+                if os.get_inheritable(descriptor):
+                    os.dup2(nothing.fileno(), descriptor)
 
 
 def _prctl(option: int, value: int) -> None:

@@ -140,7 +140,7 @@ rules:
       {extension} was built for another PyTorch than the one that is installed.
       An extension was built for another PyTorch than the one that is installed.
     fix: &same-torch |
-      Install the build of {extension} for this PyTorch and its CUDA; `gpuenv fix {env}` looks for a pair that fits. To compile it again, use `pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary :all: {extension}`.
+      Install the build of {extension} for this PyTorch and its CUDA; `gpuenv fix {env}` looks for a pair that fits. If pip compiled it, compile it again with `--no-cache-dir --no-build-isolation`.
       Install the extension's build for this PyTorch and its CUDA. Or compile it again, after deleting its `build` folder and ~/.cache/torch_extensions.
   - cause: import-order
     weight: 68
