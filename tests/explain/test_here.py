@@ -43,5 +43,11 @@ def test_the_environment_in_the_traceback_comes_before_the_active_one(tmp_path):
     assert finding["cause"] == "cpu-build" and f"gpuenv fix {named}" in finding["fix"]
 
 
+def test_a_fault_of_another_framework_is_not_blamed(tmp_path):
+    active = venv_with(tmp_path, "torch==2.5.1+cpu", "jax==0.4.30", "jaxlib==0.4.30")
+    found = findings("An NVIDIA GPU may be present, but a CUDA-enabled jaxlib is not installed.", active=active)
+    assert [each["cause"] for each in found] == ["cpu-build"] and "torch" not in str(found).lower()
+
+
 def test_a_faulty_environment_adds_nothing_to_a_healthy_log(tmp_path):
     assert findings("epoch 1 done", active=venv_with(tmp_path, "torch==2.5.1+cpu")) == []

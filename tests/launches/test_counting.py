@@ -105,6 +105,12 @@ def test_the_program_is_not_started_where_no_framework_fits_the_gpu(job):
     job.run("launch()", env=blackwell)
 
 
+def test_a_build_from_source_is_not_judged_by_the_tables(job):
+    install(job, "torch", "2.1.0a0+git1234")
+    job.run("launch()", env=stand_in_driver("RTX 5090"))
+    assert job.report["verdict"] == "proved"
+
+
 def test_a_cpu_build_is_named_as_the_cause(job):
     install(job, "torch", "2.5.1+cpu")
     (job.site_packages / "torch.py").touch()

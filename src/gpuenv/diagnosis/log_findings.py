@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -36,10 +35,9 @@ def finding_of(clues: list[Clue], log: Log, contested: bool) -> Finding:
 
 def _unless_foreign(texts: str, rule: Rule, log: Log) -> str:
     """Frameworks share wordings, and one's advice is of no use to another's user."""
-    framework = patterns().frameworks.get(rule.stack or "")
-    if not framework or not log.stacks or rule.stack in log.stacks:
+    if rule.stack is None or rule.stack in log.stacks:
         return texts
-    return "\n".join(text for text in texts.splitlines() if not re.search(framework.module, text, re.IGNORECASE))
+    return "\n".join(text for text in texts.splitlines() if not log.is_foreign(text))
 
 
 def _filled(texts: str, values: Mapping[str, str]) -> Iterator[str]:

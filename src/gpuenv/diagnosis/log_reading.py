@@ -49,6 +49,11 @@ class Log:
         self._learn(scanner().scan([listing]), patterns().package_facts)
         self._values.update(told)
 
+    def is_foreign(self, text: str) -> bool:
+        """Whether the text names frameworks, and none of those that the log names."""
+        named = {name for name, each in patterns().frameworks.items() if each.module in text.lower().replace(" ", "")}
+        return bool(named and self.stacks) and named.isdisjoint(self.stacks)
+
     def _learn(self, found: Mapping[str, list[Hit]], facts: Iterable[str]) -> None:
         for name in facts:
             lines = patterns().facts[name].splitlines()

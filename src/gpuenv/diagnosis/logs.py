@@ -22,6 +22,7 @@ _FOR_WANT_OF_A_GPU = (*_SIGNS_OF_A_BROKEN_DRIVER, "driver-too-old", "cpu-build",
 _SIGNS_OF = {
     "package-clash": ("cpu-build", "cuda-library-missing", "library-shadowed", "cudnn-mismatch"),
     "files-damaged": ("cuda-library-missing", "libdevice-missing", "cudnn-mismatch"),
+    "driver-too-old": ("no-device-visible", "driver-not-ready"),
     "library-shadowed": ("cudnn-mismatch", "cuda-version-mismatch"),
     "extension-mismatch": ("cuda-version-mismatch",),
 }
@@ -76,7 +77,8 @@ def explain_log(
     contested = any(_share_lines(clues, best) for clues in others)
     findings = [finding_of(clues, log, contested) for clues in (best, *others) if clues]
     if installed:
-        findings = _with_installed(findings, installed.faults, by_cause.keys())
+        faults = [fault for fault in installed.faults if not log.is_foreign(fault.message)]
+        findings = _with_installed(findings, faults, by_cause.keys())
     if machine:
         findings = _with_faults(findings, machine.faults, by_cause.keys())
     blamed = {line for finding in findings for line in finding.evidence}

@@ -8,18 +8,28 @@ from gpuenv.launches.setting import Setting
 from gpuenv.launches.watching import Signs
 from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Machine
+from gpuenv.model.run import Run
 from gpuenv.stacks.proofs import stack_proofs
 from gpuenv.stacks.running import cpu_switches, stack_modules, stack_runs
 from gpuenv.support.wording import listed
 
 
-def was_counted(signs: Signs) -> bool:
+def judged(signs: Signs, setting: Setting, machine: Machine) -> Run:
+    stopped, counted = signs.stopped_after is not None, _was_counted(signs)
+    unused = not signs.launches and not signs.uncounted_context and (stopped or signs.code == 0)
+    findings = [_unused_finding(signs, setting, machine)] if unused else []
+    if not counted and (unused or signs.uncounted_context):
+        findings.append(_uncounted_finding(signs, setting, machine))
+    return Run(signs.code, signs.launches if counted else None, (), tuple(findings), stopped, unused)
+
+
+def _was_counted(signs: Signs) -> bool:
     """A count of zero holds only where no process may have launched uncounted."""
     return bool(signs.launches) or ("counted" in signs.notes and not signs.uncounted_context)
 
 
-def unused_finding(signs: Signs, setting: Setting, machine: Machine) -> Finding:
-    what = "launched no kernel on a GPU" if was_counted(signs) else "did not open a GPU"
+def _unused_finding(signs: Signs, setting: Setting, machine: Machine) -> Finding:
+    what = "launched no kernel on a GPU" if _was_counted(signs) else "did not open a GPU"
     if signs.stopped_after is not None:
         what += f" in {signs.stopped_after:g} s, and was stopped"
     why, fix = _likeliest_cause(signs, setting, machine)
@@ -29,7 +39,11 @@ def unused_finding(signs: Signs, setting: Setting, machine: Machine) -> Finding:
 def _likeliest_cause(signs: Signs, setting: Setting, machine: Machine) -> tuple[str, str]:
     imported = [stack_modules()[module] for module in signs.noted("imported")]
     # A process that was stopped has not told what it imported.
-    suspects = imported if "ended" in signs.notes else [name for name in setting.builds if name in stack_runs()]
+    suspects = (
+        imported
+        if "ended" in signs.notes or not signs.notes
+        else [name for name in setting.builds if name in stack_runs()]
+    )
     if switches := [each for each in signs.noted("set") if each.partition("=")[0] in cpu_switches(suspects)]:
         names = listed(dict.fromkeys(switch.partition("=")[0] for switch in switches))
         return f"It ran with {listed(switches)}, which selects the CPU.", f"unset {names}, in the program too."
@@ -51,7 +65,7 @@ def _likeliest_cause(signs: Signs, setting: Setting, machine: Machine) -> tuple[
     )
 
 
-def uncounted_finding(signs: Signs, setting: Setting, machine: Machine) -> Finding:
+def _uncounted_finding(signs: Signs, setting: Setting, machine: Machine) -> Finding:
     why, fix = _why_uncounted(signs, setting, machine)
     seen = "no process of it was seen with a context on a GPU."
     if signs.uncounted_context:

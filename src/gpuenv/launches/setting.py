@@ -14,6 +14,7 @@ from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Machine
 from gpuenv.planning.build import Build
+from gpuenv.planning.builds import cuda_in_build_string
 from gpuenv.planning.judge import Judge, Obstacle
 from gpuenv.planning.sources.installed import installed_builds
 from gpuenv.planning.sources.records import stack_of
@@ -32,9 +33,9 @@ class Setting:
 
     def unfit(self, machine: Machine) -> dict[str, Finding]:
         """By stack name, why it can use none of the machine's visible GPUs."""
-        fix = f"run `gpuenv fix {shlex.quote(str(self.prefix))}`, which looks for a build that fits"
+        fix = f"run `gpuenv fix {shlex.quote(str(self.prefix))}`, which looks for a build that fits."
         found = {name: _obstacle(builds, machine) for name, builds in self.builds.items()}
-        return {name: finding_of(obstacle, fix) for name, obstacle in found.items() if obstacle}
+        return {name: replace(finding_of(obstacle), fix=fix) for name, obstacle in found.items() if obstacle}
 
     def blockers(self, machine: Machine) -> list[Finding]:
         """Only where no CUDA build fits, since the program may use any one of them."""
@@ -67,6 +68,9 @@ def read_setting(prefix: Path) -> Setting:
 
 def _framework_of(build: Build) -> str | None:
     if build.origin == "wheel":
+        # Any other tag marks somebody's own build, of which the tables know nothing.
+        if build.label and not build.cpu and not cuda_in_build_string(build.label):
+            return None
         return next((name for name, known in wheels().items() if re.fullmatch(known.names, build.name)), None)
     stack = stack_of(build.name)
     return stack.name if stack and stack.role == "framework" and (build.cpu or build.cuda) else None

@@ -9,12 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from gpuenv.diagnosis.note import Note
-from gpuenv.diagnosis.visibility import hidden_gpus
 from gpuenv.hooks.activation import in_environment
-from gpuenv.launches.findings import uncounted_finding, unused_finding, was_counted
-from gpuenv.launches.setting import Setting, read_setting
-from gpuenv.launches.watching import Signs, watch
 from gpuenv.machine.detect import BARE_PYTHON, TIME_LIMIT, machine_of, probe_script
 from gpuenv.machine.report import Report, read_report
 from gpuenv.model.catalogue import causes
@@ -27,8 +22,10 @@ from gpuenv.support.launcher import launch
 def run_watched(prefix: Path, command: Sequence[str], require_gpu: bool, within: float | None = None) -> Run:
     """With `require_gpu`, the program is not started where no GPU can be used. It gets this process's streams."""
     with ThreadPoolExecutor(1) as pool:
-        # The driver takes a good part of a second to start, in which the packages can be read.
+        # The driver takes a good part of a second to start, in which the planner is imported and the packages read.
         asked = pool.submit(_report_from_inside, prefix)
+        from gpuenv.launches.setting import read_setting
+
         setting = read_setting(prefix)
         report = asked.result()
     machine = machine_of(report, "this machine")
@@ -38,7 +35,10 @@ def run_watched(prefix: Path, command: Sequence[str], require_gpu: bool, within:
         return Run(None, gpus=gpus, findings=blockers, unused=True)
     if sys.platform != "linux":
         return replace(_unwatched(prefix, command), gpus=gpus)
-    run = _judged(watch(prefix, command, within), setting, machine)
+    from gpuenv.launches.findings import judged
+    from gpuenv.launches.watching import watch
+
+    run = judged(watch(prefix, command, within), setting, machine)
     return replace(run, gpus=gpus, findings=blockers if blockers and not run.launches else run.findings)
 
 
@@ -54,17 +54,11 @@ def _report_from_inside(prefix: Path) -> Report:
 
 def _why_no_gpu(report: Report, machine: Machine) -> Sequence[Finding]:
     """To `doctor`, a machine with no card is no fault."""
+    from gpuenv.diagnosis.note import Note
+    from gpuenv.diagnosis.visibility import hidden_gpus
+
     faults = [found for found in (*machine.faults, *hidden_gpus(report, machine)) if not isinstance(found, Note)]
     return faults or [causes()["no-driver"].finding("this machine has no NVIDIA GPU that a program can use")]
-
-
-def _judged(signs: Signs, setting: Setting, machine: Machine) -> Run:
-    stopped, counted = signs.stopped_after is not None, was_counted(signs)
-    unused = not signs.launches and not signs.uncounted_context and (stopped or signs.code == 0)
-    findings = [unused_finding(signs, setting, machine)] if unused else []
-    if not counted and (unused or signs.uncounted_context):
-        findings.append(uncounted_finding(signs, setting, machine))
-    return Run(signs.code, signs.launches if counted else None, (), tuple(findings), stopped, unused)
 
 
 def _unwatched(prefix: Path, command: Sequence[str]) -> Run:

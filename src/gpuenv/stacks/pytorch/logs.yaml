@@ -81,6 +81,7 @@ rules:
     message: PyTorch sees no GPU, and does not say why. `torch.zeros(1).cuda()` raises the reason.
   - {cause: no-device-visible, weight: 70, match: *unavailable, given: [here-gpu-hidden]}
   - {cause: cpu-build, weight: 43, match: *unavailable, unless: [cuda-wheel], fix: *cuda-torch}
+  - {cause: driver-too-old, weight: 72, match: *unavailable, given: [driver-cannot-load], unless: [cpu-wheel]}
   - {cause: no-driver, weight: 70, match: *unavailable, given: [here-no-driver]}
   - {cause: cpu-build, weight: 60, match: *unavailable, given: [here-gpu], unless: [cuda-wheel], fix: *cuda-torch}
   - cause: gpu-arch-unsupported
