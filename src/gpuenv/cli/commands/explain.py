@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="a log; - or none for a pipe")
-    parser.add_argument("--here", action="store_true", help="the log is from this machine: use its GPUs and packages too")
+    parser.add_argument("--here", action="store_true", help="the log is from here: use the GPUs and packages too")
     add_output(parser)
 
 

@@ -7,8 +7,8 @@ causes:
     meaning: A bundle is cut short or damaged, or holds a link or a path that leads out of its folder.
     fix: Copy it again, or make it again with `gpuenv pack`.
   glibc-too-old:
-    meaning: A locked package needs a newer C library than the machine has.
-    fix: Lock again for that machine, with `--machine` or CONDA_OVERRIDE_GLIBC.
+    meaning: A package needs a newer C library than the machine has.
+    fix: Take an earlier release of it. For a lock, lock again for that machine, with `--machine` or CONDA_OVERRIDE_GLIBC.
   not-locked:
     meaning: Something that a lock installs has no hash, so its content cannot be verified.
     fix: "`gpuenv export --format lock` gives every published file a hash; `gpuenv pack` takes local projects too."
