@@ -15,6 +15,7 @@ from gpuenv.model.proof import Proof
 from gpuenv.workflows import check as checking
 from gpuenv.workflows import create as creating
 from gpuenv.workflows import plan as planning
+from gpuenv.workflows.request import Request
 
 __all__ = [
     "Environment",
@@ -49,7 +50,7 @@ def plan(
 ) -> Plan:
     """Choose the builds for a profile, an environment file, a lock or a bundle."""
     options = ChannelOptions(tuple(channels), override_channels, offline)
-    return planning.plan(planning.Request(source, specs, target, options, allow_jit, pypi))
+    return planning.plan(Request(source, specs, target, options, allow_jit, pypi))
 
 
 def create(
@@ -63,7 +64,7 @@ def create(
     destination = creating.Destination(name, prefix, force)
     if isinstance(source, Plan):
         return creating.create_planned(source, destination).environment
-    return creating.create(planning.Request(source), destination).environment
+    return creating.create(Request(source), destination).environment
 
 
 def check(environment: Environment | str | Path, *, via: str | None = None) -> Proof:

@@ -13,7 +13,7 @@ from gpuenv.model.machine import Target
 from gpuenv.profiles.loading import load_profile
 from gpuenv.support.values import from_data
 from gpuenv.workflows.digests import content_digests, request_digests
-from gpuenv.workflows.plan import Request
+from gpuenv.workflows.request import Request
 from tests.support.cli import gpuenv
 from tests.support.trees import files_in, plant
 

@@ -6,7 +6,8 @@ from gpuenv import RefusalError, Target
 from gpuenv.engine.channels import ChannelOptions
 from gpuenv.engine.engine import Engine
 from gpuenv.profiles.loading import load_profile
-from gpuenv.workflows.plan import Request, plan_profile
+from gpuenv.workflows.plan import plan_profile
+from gpuenv.workflows.request import Request
 from tests.planning.plans import DRIVERS, GPUS, PROFILES, assert_hard_rules
 
 

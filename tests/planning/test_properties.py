@@ -14,7 +14,7 @@ from gpuenv.model.profile import Profile, Requirement
 from gpuenv.planning.judge import Judge, Kind
 from gpuenv.planning.locked import fitted
 from gpuenv.planning.parsed_profile import parse_entries
-from gpuenv.planning.planner import PlanOptions, make_plan, problem_for
+from gpuenv.planning.planner import PlanOptions, make_plan, solver_input_for
 from gpuenv.planning.sources.installed import plan_builds
 from gpuenv.workflows.export_source import environment_text
 from tests.planning.plans import DRIVERS, GPUS, assert_hard_rules
@@ -122,7 +122,7 @@ def test_an_export_solves_back_to_its_plan_with_no_rules(drawn):
     world, plans = drawn
     for names, target, planned in plans:
         text = environment_text(planned.profile, target, channels=planned.channels, engine=world.engine).text
-        problem = problem_for(parse_entries(planned.profile), planned.machines, world.engine)
+        problem = solver_input_for(parse_entries(planned.profile), planned.machines, world.engine)
         solved = world.engine.solve(replace(problem, specs=tuple(yaml.safe_load(text)["dependencies"])))
         deciding = {*names, "libwrapper", "cuda-version"}
         assert builds(p for p in solved if p.name in deciding) == builds(

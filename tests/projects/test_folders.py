@@ -5,7 +5,7 @@ import pytest
 from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Target
 from gpuenv.projects.loading import is_project
-from gpuenv.workflows.plan import Request
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import load_request
 from tests.projects.helpers import conda, notes, pip, read, used, write
 

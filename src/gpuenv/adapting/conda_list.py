@@ -13,10 +13,10 @@ from gpuenv.adapting.origins import choose_origins
 from gpuenv.engine.engine import Conflict, SolverInput
 from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.plan import Package, Plan
-from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.pip_needs import PipNeed
 from gpuenv.planning.projects import by_project
-from gpuenv.planning.steering import unmet_pins
+from gpuenv.planning.sources.marks import toolkit_packages
+from gpuenv.planning.steps.pip_pins import unmet_pins
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.conda_versions import by_closeness, is_exact, named_version, one_of_each_minor, runs_on, spec_text
 from gpuenv.resolving.lines import bound_in_conda, bounding_lines, drop_wheel_parts, parsed
@@ -137,7 +137,7 @@ class CondaList:
 
     def _meeting_most(self, plan: Plan, needs: Sequence[PipNeed]) -> Sequence[Package]:
         """conda's packages, meeting as many of the pins as they can, and close to the others."""
-        chosen = filter(None, (plan.package(wish.stack.package) for wish in parsed(self.draft).frameworks))
+        chosen = filter(None, (plan.package(want.stack.package) for want in parsed(self.draft).frameworks))
         solved = self.planner.problem(plan, *(f"{p.name} =={p.version} {p.build}" for p in chosen)), plan.packages
         asked: set[str] = set()
         while unmet := [spec for spec in unmet_pins(needs, solved[1]) if spec not in asked]:

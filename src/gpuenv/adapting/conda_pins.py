@@ -12,7 +12,7 @@ from gpuenv.adapting.limits import Limits
 from gpuenv.engine.engine import Conflict, SolverInput
 from gpuenv.model.plan import Package, Plan
 from gpuenv.planning.projects import is_python_package
-from gpuenv.planning.refusals import unsatisfiable
+from gpuenv.planning.refusals.blockers import unsatisfiable
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.resolving.conda_versions import by_closeness, is_exact, named_version, one_of_each_minor, runs_on, spec_text
 from gpuenv.resolving.lines import (
@@ -42,7 +42,7 @@ class CondaPins:
         self.solves = 0.0
         pythons = parsed(draft).pythons
         self.python = pythons[0] if len(pythons) == 1 else None
-        self.from_pip = [stacks()[wish.wheels.name] for wish in parsed(draft).wheels]
+        self.from_pip = [stacks()[wanted.wheels.name] for wanted in parsed(draft).wheels]
         barred = (f"{stack.package} <0" for stack in self.from_pip)
         self.problem = planner.problem(gpu_plan, *barred, *(f"{name} {bound}" for name, bound in bounds.items()))
         self.gpu_pins = [spec for spec in map(parse_spec, gpu_plan.specs) if is_exact(spec)]

@@ -6,9 +6,9 @@ import re
 
 from gpuenv.adapting.export_signs import is_pip_export
 from gpuenv.model.version import Version
-from gpuenv.planning.parsed_profile import ParsedProfile, Wish
-from gpuenv.planning.wheel_setup import pip_specifier, requirement_of
-from gpuenv.planning.wheel_wishes import WheelWish, cuda_named
+from gpuenv.planning.parsed_profile import ParsedProfile, WantedPackage
+from gpuenv.planning.wheels.setup import pip_specifier, requirement_of
+from gpuenv.planning.wheels.wanted import WantedWheel, cuda_named
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.conda_versions import named_version
 from gpuenv.resolving.lines import (
@@ -23,8 +23,8 @@ from gpuenv.stacks.compatibility import compatibility
 from gpuenv.stacks.wheels import Release, wheels
 
 
-def take_wheels(draft: Draft, planner: Planner, wish: Wish, reason: str) -> None:
-    stack, known = wish.stack, wheels()[wish.stack.name]
+def take_wheels(draft: Draft, planner: Planner, want: WantedPackage, reason: str) -> None:
+    stack, known = want.stack, wheels()[want.stack.name]
     for line in draft.conda_lines(*stack.companions):
         move_to_pip(draft, line, reason)
     lines = draft.conda_lines(*stack.conda_names)
@@ -38,67 +38,67 @@ def take_wheels(draft: Draft, planner: Planner, wish: Wish, reason: str) -> None
 
 
 def settle_wheels(draft: Draft, planner: Planner) -> None:
-    for wish in parsed(draft).wheels:
-        if row := replacement(draft, planner, wish):
-            _replace_wheel(draft, planner, wish, row)
-        elif bringer := _bringer(parsed(draft), wish):
-            for line in (line for line, need in pip_lines(draft).items() if need in wish.own):
+    for want in parsed(draft).wheels:
+        if row := replacement(draft, planner, want):
+            _replace_wheel(draft, planner, want, row)
+        elif bringer := _bringer(parsed(draft), want):
+            for line in (line for line, need in pip_lines(draft).items() if need in want.own):
                 line.change(None, f"a CPU build that some releases of {bringer} bring along")
 
 
 def free_from_toolkit(draft: Draft, planner: Planner) -> bool:
     """Move wheels that load conda's CUDA to the next major CUDA, or to their own. Whether there were any."""
     before = draft.profile
-    for wish in parsed(draft).gpu_wheels:
-        if (now := wish.releases()) and all(row.toolkit for row in now):
+    for want in parsed(draft).gpu_wheels:
+        if (now := want.releases()) and all(row.toolkit for row in now):
             major = max(row.cuda.major for row in now)
-            fitting = planner.fitting_wheels(wish.wheels.name)
+            fitting = planner.fitting_wheels(want.wheels.name)
             if rows := [row for row in fitting if not row.toolkit or row.cuda.major > major]:
-                _replace_wheel(draft, planner, wish, planner.closest_wheels(rows, _wanted(wish)))
+                _replace_wheel(draft, planner, want, planner.closest_wheels(rows, _wanted(want)))
     return draft.profile != before
 
 
-def replacement(draft: Draft, planner: Planner, wish: WheelWish) -> Release | None:
+def replacement(draft: Draft, planner: Planner, want: WantedWheel) -> Release | None:
     """The release to move to, where the one asked for cannot serve and another can."""
-    stays = not is_cpu_by_oversight(parsed(draft), wish) if wish.cpu else planner.has_wheel_for(wish)
+    stays = not is_cpu_by_oversight(parsed(draft), want) if want.cpu else planner.has_wheel_for(want)
     if stays:
         return None
-    rows = planner.fitting_wheels(wish.wheels.name)
-    return planner.closest_wheels(rows, _wanted(wish)) if rows else None
+    rows = planner.fitting_wheels(want.wheels.name)
+    return planner.closest_wheels(rows, _wanted(want)) if rows else None
 
 
-def is_cpu_by_oversight(asked: ParsedProfile, wish: WheelWish) -> bool:
+def is_cpu_by_oversight(asked: ParsedProfile, want: WantedWheel) -> bool:
     """Whether the lines give a CPU build without saying so."""
-    known = wish.wheels
-    extras = [extra for need in wish.needs for extra in need.extras if "cuda" not in extra]
-    plain = not extras and all(re.fullmatch(known.names, n.name) and not (n.tag or n.direct) for n in wish.needs)
-    if not wish.cpu or not plain:
+    known = want.wheels
+    extras = [extra for need in want.needs for extra in need.extras if "cuda" not in extra]
+    plain = not extras and all(re.fullmatch(known.names, n.name) and not (n.tag or n.direct) for n in want.needs)
+    if not want.cpu or not plain:
         return False
-    return bool(known.cpu_versions) or (known.cpu_by_default and not _bringer(asked, wish))
+    return bool(known.cpu_versions) or (known.cpu_by_default and not _bringer(asked, want))
 
 
-def _bringer(asked: ParsedProfile, wish: WheelWish) -> str | None:
+def _bringer(asked: ParsedProfile, want: WantedWheel) -> str | None:
     """An export may list a framework's front end alone, as the dependency of another framework."""
     is_export = is_pip_export(need.name for need in asked.pip)
-    is_bare = [(need.name, need.extras) for need in wish.needs] == [(wish.wheels.project, frozenset())]
-    present = (*(other.stack for other in asked.wishes), *(other.wheels.stack for other in asked.wheels))
-    bringers = (stack.title for stack in present if wish.wheels.project in compatibility().brings.get(stack.name, ()))
+    is_bare = [(need.name, need.extras) for need in want.needs] == [(want.wheels.project, frozenset())]
+    present = (*(other.stack for other in asked.wanted_packages), *(other.wheels.stack for other in asked.wheels))
+    bringers = (stack.title for stack in present if want.wheels.project in compatibility().brings.get(stack.name, ()))
     return next(bringers, None) if is_export and is_bare else None
 
 
-def _wanted(wish: WheelWish) -> Version | None:
-    implied = [row.versions.since or row.versions.before for row in wish.releases()[-1:]]
-    return next(filter(None, (*map(named_version, wish.limits), *implied)), None)
+def _wanted(want: WantedWheel) -> Version | None:
+    implied = [row.versions.since or row.versions.before for row in want.releases()[-1:]]
+    return next(filter(None, (*map(named_version, want.limits), *implied)), None)
 
 
-def _replace_wheel(draft: Draft, planner: Planner, wish: WheelWish, row: Release) -> None:
-    known, title, wanted = wish.wheels, wish.wheels.stack.title, _wanted(wish)
-    same = wanted in row.versions and (wish.limits or wish.cpu)
-    version = pip_specifier(wish.limits[:1]) if same else f"=={row.versions.since}.*" if row.versions.since else ""
+def _replace_wheel(draft: Draft, planner: Planner, want: WantedWheel, row: Release) -> None:
+    known, title, wanted = want.wheels, want.wheels.stack.title, _wanted(want)
+    same = wanted in row.versions and (want.limits or want.cpu)
+    version = pip_specifier(want.limits[:1]) if same else f"=={row.versions.since}.*" if row.versions.since else ""
     reason = f"the closest {title} in the default index that runs on {planner.gpu_names}, with CUDA {row.cuda}"
-    names = {known.project, *(need.name for need in wish.needs)}
+    names = {known.project, *(need.name for need in want.needs)}
     lines = {line: need for line, need in bounding_lines(draft).items() if need.name in names}
-    own = [line for line, need in lines.items() if need in wish.own] or [draft.add_pip(known.project, reason)]
+    own = [line for line, need in lines.items() if need in want.own] or [draft.add_pip(known.project, reason)]
     for line, need in lines.items():
         paired = row.goes_with.get(need.name)
         companion = need.name + (f"=={paired}.*" if paired else "")

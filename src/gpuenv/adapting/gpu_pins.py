@@ -9,9 +9,9 @@ from gpuenv.adapting.limits import Limits
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.parsed_profile import cuda_spec, parse_entries
-from gpuenv.planning.wheel_setup import toolkit_package
+from gpuenv.planning.sources.marks import toolkit_packages
+from gpuenv.planning.wheels.setup import toolkit_package
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.resolving.conda_versions import by_closeness, is_exact, named_version, runs_on, spec_text
 from gpuenv.resolving.lines import (
@@ -28,7 +28,7 @@ _VERSIONS_TRIED = 60
 class GpuPins:
     def __init__(self, draft: Draft, planner: Planner) -> None:
         self.draft, self.planner = draft, planner
-        frameworks = [wish.stack for wish in parsed(draft).wishes if wish.stack.role == "framework"]
+        frameworks = [wanted.stack for wanted in parsed(draft).wanted_packages if wanted.stack.role == "framework"]
         self.frameworks = [line for stack in frameworks for line in draft.conda_lines(stack.package)]
         self.companions = [line for stack in frameworks for line in draft.conda_lines(*stack.companions)]
         self.extensions = [
@@ -111,7 +111,7 @@ class GpuPins:
 
     def _is_spare(self) -> bool:
         """Whether conda's CUDA would serve nothing: the wheels bring their own."""
-        newest = [row for wish in parsed(self.draft).gpu_wheels for row in wish.releases()[-1:]]
+        newest = [row for wanted in parsed(self.draft).gpu_wheels for row in wanted.releases()[-1:]]
         return bool(newest) and not self.frameworks and not any(row.toolkit for row in newest)
 
     def _toolkits(self, spec: Spec) -> Iterator[tuple[str | None, str]]:
@@ -136,6 +136,6 @@ class GpuPins:
 
 def with_framework_wheels(draft: Draft, conda: Iterable[Line]) -> Profile:
     """These conda lines, and of the pip lines only the options and the frameworks."""
-    profile, own = draft.profile, {need.entry for wish in parsed(draft).wheels for need in wish.needs}
+    profile, own = draft.profile, {need.entry for wanted in parsed(draft).wheels for need in wanted.needs}
     pip = tuple(entry for entry in profile.pip if entry in own or entry.text.startswith(("--", "-f")))
     return replace(profile, dependencies=tuple(line.entry for line in conda if line.text), pip=pip, project=None)

@@ -7,10 +7,10 @@ from collections.abc import Collection
 from gpuenv.adapting.framework_wheels import replacement, take_wheels
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.parsed_profile import Wish, parse_entries
-from gpuenv.planning.pip_warnings import strays, unknown_stack, without_cuda_wheels
+from gpuenv.planning.parsed_profile import WantedPackage, parse_entries
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.wheel_wishes import WheelWish
+from gpuenv.planning.wheels.wanted import WantedWheel
+from gpuenv.planning.wheels.warnings import strays, unknown_stack, without_cuda_wheels
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.conda_versions import by_closeness, named_version, spec_text
 from gpuenv.resolving.lines import (
@@ -35,18 +35,18 @@ def choose_origins(draft: Draft, planner: Planner, why_wheels: str | None) -> No
     """
     settled: list[str] = []
     _give_up_outrun(draft, planner)
-    for wish in parsed(draft).frameworks:
-        _place_package(draft, planner, wish, settled, why_wheels)
+    for want in parsed(draft).frameworks:
+        _place_package(draft, planner, want, settled, why_wheels)
     for wheel in () if why_wheels else parsed(draft).wheels:
         _place_wheel(draft, planner, wheel, settled)
-    for wish in parsed(draft).frameworks if parsed(draft).gpu_wheels else ():
+    for want in parsed(draft).frameworks if parsed(draft).gpu_wheels else ():
         if (
-            wish.stack.name in compatibility().misled_by_wheels
-            and not wish.cpu
-            and planner.fitting_wheels(wish.stack.name)
+            want.stack.name in compatibility().misled_by_wheels
+            and not want.cpu
+            and planner.fitting_wheels(want.stack.name)
         ):
             take_wheels(
-                draft, planner, wish, "conda's build would load the CUDA libraries of the other framework's wheels"
+                draft, planner, want, "conda's build would load the CUDA libraries of the other framework's wheels"
             )
     for wheel in parsed(draft).gpu_wheels:
         if replacement(draft, planner, wheel) or _came_from_conda(draft, wheel):
@@ -71,34 +71,36 @@ def _give_up_outrun(draft: Draft, planner: Planner) -> None:
             )
 
 
-def _place_package(draft: Draft, planner: Planner, wish: Wish, settled: list[str], why_wheels: str | None) -> None:
-    stack = wish.stack
+def _place_package(
+    draft: Draft, planner: Planner, want: WantedPackage, settled: list[str], why_wheels: str | None
+) -> None:
+    stack = want.stack
     names = [stack.package, *(line.spec.name for line in draft.conda_lines(*stack.companions))]
     in_pip = [need.name for need in pip_lines(draft).values() if need.name in stack.companions]
     has_wheels = stack.name in wheels() and planner.fitting_wheels(stack.name)
     if why_wheels and has_wheels:
-        take_wheels(draft, planner, wish, why_wheels)
+        take_wheels(draft, planner, want, why_wheels)
     elif _gather_in_conda(draft, planner, stack, settled):
         return
     elif in_pip and has_wheels:
-        take_wheels(draft, planner, wish, f"the wheel of {listed(in_pip)} needs the wheel of {stack.title}")
+        take_wheels(draft, planner, want, f"the wheel of {listed(in_pip)} needs the wheel of {stack.title}")
     elif planner.can_plan([*settled, *names]):
         settled += names
         _compile_extensions(draft, planner, stack)
     elif has_wheels:
         take_wheels(
-            draft, planner, wish, f"{planner.channel_names} has no {listed([*settled, *names])} for {planner.gpu_names}"
+            draft, planner, want, f"{planner.channel_names} has no {listed([*settled, *names])} for {planner.gpu_names}"
         )
     else:
-        _leave_out(draft, planner, wish)
+        _leave_out(draft, planner, want)
 
 
-def _place_wheel(draft: Draft, planner: Planner, wish: WheelWish, settled: list[str]) -> None:
-    stack, row = wish.wheels.stack, replacement(draft, planner, wish)
-    if not row or _came_from_conda(draft, wish) or _gather_in_conda(draft, planner, stack, settled):
+def _place_wheel(draft: Draft, planner: Planner, want: WantedWheel, settled: list[str]) -> None:
+    stack, row = want.wheels.stack, replacement(draft, planner, want)
+    if not row or _came_from_conda(draft, want) or _gather_in_conda(draft, planner, stack, settled):
         return
-    wanted, first = next(filter(None, map(named_version, wish.limits)), None), row.versions.since
-    if not wanted or not first or len(wish.needs) > len(wish.own):
+    wanted, first = next(filter(None, map(named_version, want.limits)), None), row.versions.since
+    if not wanted or not first or len(want.needs) > len(want.own):
         return
     crossed = [found for found in compatibility().breaks_after(stack.package, wanted) if found.at <= first]
     alone = parse_entries(Profile(dependencies=(Requirement(stack.package),)), draft.platform)
@@ -111,13 +113,13 @@ def _place_wheel(draft: Draft, planner: Planner, wish: WheelWish, settled: list[
         settled.append(stack.package)
 
 
-def _came_from_conda(draft: Draft, wish: WheelWish) -> bool:
-    return any(not line.before for line, need in pip_lines(draft).items() if need in wish.own)
+def _came_from_conda(draft: Draft, want: WantedWheel) -> bool:
+    return any(not line.before for line, need in pip_lines(draft).items() if need in want.own)
 
 
-def _leave_out(draft: Draft, planner: Planner, wish: Wish) -> None:
+def _leave_out(draft: Draft, planner: Planner, want: WantedPackage) -> None:
     """The file's only framework is never dropped: without it there is nothing to adapt."""
-    stack, others = wish.stack, len(parsed(draft).frameworks) + len(parsed(draft).gpu_wheels) > 1
+    stack, others = want.stack, len(parsed(draft).frameworks) + len(parsed(draft).gpu_wheels) > 1
     for line in draft.conda_lines(
         *(stack.conda_names if others and not planner.can_plan([stack.package]) else stack.companions)
     ):

@@ -40,7 +40,7 @@ class PipPins:
         self.open_in_conda = open_in_conda(draft, plan) & movable
         self.lines = {line: need for line, need in bounding_lines(draft).items() if not need.direct}
         # The frameworks and their companions are never dropped.
-        self.essential = {need.name for wish in parsed(draft).wheels for need in wish.needs}
+        self.essential = {need.name for wanted in parsed(draft).wheels for need in wanted.needs}
         bound = {need.name for line, need in self.lines.items() if need.specifier and not line.guessed}
         pinned = (bound - self.in_conda.keys()) | (movable - self.open_in_conda)
         self.leeway = {name: Leeway.NONE for name in sorted(pinned) if not is_framework(name)}
@@ -109,13 +109,13 @@ class PipPins:
 
     def _later_frameworks(self) -> list[Wanted]:
         found = []
-        for wish in parsed(self.draft).gpu_wheels:
-            rows = self.solver.planner.fitting_wheels(wish.wheels.name)
+        for wanted in parsed(self.draft).gpu_wheels:
+            rows = self.solver.planner.fitting_wheels(wanted.wheels.name)
             floor = max(
-                filter(None, (*(row.versions.since for row in rows[:1]), *(s.floor for s in wish.limits))), default=0
+                filter(None, (*(row.versions.since for row in rows[:1]), *(s.floor for s in wanted.limits))), default=0
             )
             cap = "".join(f",<{row.versions.before}" for row in rows[-1:] if row.versions.before)
-            found += [Wanted(need.name, f">={floor}{cap}") for need in wish.own[:1]]
+            found += [Wanted(need.name, f">={floor}{cap}") for need in wanted.own[:1]]
         return found
 
     def _give_way(self, conflict: PipConflict) -> bool:

@@ -8,10 +8,10 @@ import re
 from gpuenv.adapting.framework_wheels import replace_sources
 from gpuenv.engine.pypi_building import PLACEHOLDERS
 from gpuenv.model.finding import InputError
-from gpuenv.planning.exports import foreign_platform
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.wheel_setup import pip_specifier
+from gpuenv.planning.refusals.foreign_exports import foreign_platform
+from gpuenv.planning.wheels.setup import pip_specifier
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.resolving.conda_versions import spec_text

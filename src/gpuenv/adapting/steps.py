@@ -59,7 +59,9 @@ def adapt(draft: Draft, solver: Solver, pypi: bool) -> Solution:
 def _by_either_origin(draft: Draft, solver: Solver, why_wheels: str | None) -> Solution:
     """conda's build of one framework may hold CUDA, or a library such as protobuf, where another cannot have it."""
     start, asked = draft.checkpoint(), parsed(draft)
-    has_several = len([wish for wish in asked.wishes if wish.stack.role == "framework"]) + len(asked.wheels) > 1
+    has_several = (
+        len([wanted for wanted in asked.wanted_packages if wanted.stack.role == "framework"]) + len(asked.wheels) > 1
+    )
     try:
         return _settled(
             draft, solver, why_wheels, anew=bool(why_wheels) and from_wheels(asked, draft.platform) != asked
@@ -88,10 +90,12 @@ def _settled(draft: Draft, solver: Solver, why_wheels: str | None, anew: bool) -
 def _stands(draft: Draft, planner: Planner) -> bool:
     """Whether the planner takes it as it is, and gives no CPU build that was not asked for."""
     asked = parsed(draft)
-    if any(is_cpu_by_oversight(asked, wish) and replacement(draft, planner, wish) for wish in asked.wheels):
+    if any(is_cpu_by_oversight(asked, wanted) and replacement(draft, planner, wanted) for wanted in asked.wheels):
         return False
     plan = planner.attempt(draft.profile) if all(map(planner.offers, asked.specs)) else None
-    wants_cpu = any(asks_for_cpu(draft, wish) for wish in asked.wishes) or any(wish.cpu for wish in asked.wheels)
+    wants_cpu = any(asks_for_cpu(draft, wanted) for wanted in asked.wanted_packages) or any(
+        wanted.cpu for wanted in asked.wheels
+    )
     return plan is not None and (wants_cpu or all(warning.cause != "cpu-build" for warning in plan.warnings))
 
 

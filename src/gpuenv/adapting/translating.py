@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from gpuenv.adapting.origins import version_for_front_ends
-from gpuenv.planning.builds import cuda_in_build_string
-from gpuenv.planning.exports import foreign_platform, system_name
-from gpuenv.planning.parsed_profile import Wish, cuda_spec
+from gpuenv.planning.parsed_profile import WantedPackage, cuda_spec
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.wheel_setup import toolkit_package
+from gpuenv.planning.refusals.foreign_exports import foreign_platform, system_name
+from gpuenv.planning.sources.marks import cuda_in_build_string
+from gpuenv.planning.wheels.setup import toolkit_package
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.resolving.conda_versions import spec_text
 from gpuenv.resolving.lines import (
@@ -22,7 +22,7 @@ from gpuenv.support.specs import Spec, spec_name
 
 
 def translate(draft: Draft, planner: Planner) -> None:
-    wishes = parsed(draft).wishes
+    wanted_packages = parsed(draft).wanted_packages
     for line in draft.kept_conda:
         spec = line.spec
         if own := foreign_platform(spec.name, draft.platform):
@@ -37,9 +37,9 @@ def translate(draft: Draft, planner: Planner) -> None:
             )
         elif cuda and not planner.records(spec.name):
             line.change(None, f"{planner.channel_names} has no such package; the framework's build brings CUDA")
-    for wish in wishes:
-        if wish.stack.role == "framework":
-            _name_framework(draft, planner, wish)
+    for wanted in wanted_packages:
+        if wanted.stack.role == "framework":
+            _name_framework(draft, planner, wanted)
     for line in draft.kept_conda:
         if any(re.fullmatch(pattern, spec_name(line.text or "")) for pattern in compatibility().selectors):
             line.change(None, "a part or selector of another build; the solver brings what is needed")
@@ -58,16 +58,16 @@ def _other_name(planner: Planner, name: str) -> str | None:
     return compatibility().forge_name(name) or next(alike, None) or next(filter(planner.records, spellings), None)
 
 
-def asks_for_cpu(draft: Draft, wish: Wish) -> bool:
+def asks_for_cpu(draft: Draft, wanted: WantedPackage) -> bool:
     """An export's mkl or eigen build is only what a solver picked, as is any CPU build beside a GPU metapackage."""
-    picked = wish.cpu and re.fullmatch(r"(mkl|eigen)_[^*]*", wish.cpu.build or "")
-    says_so = draft.conda_lines(*wish.stack.cpu_names) or (wish.cpu and not picked)
-    return bool(says_so) and not draft.conda_lines(*wish.stack.gpu_names)
+    picked = wanted.cpu and re.fullmatch(r"(mkl|eigen)_[^*]*", wanted.cpu.build or "")
+    says_so = draft.conda_lines(*wanted.stack.cpu_names) or (wanted.cpu and not picked)
+    return bool(says_so) and not draft.conda_lines(*wanted.stack.gpu_names)
 
 
-def _name_framework(draft: Draft, planner: Planner, wish: Wish) -> None:
+def _name_framework(draft: Draft, planner: Planner, wanted: WantedPackage) -> None:
     """One line names it, and its build string says whether it is for the GPU."""
-    stack = wish.stack
+    stack = wanted.stack
     lines = draft.conda_lines(
         stack.package, *stack.gpu_names, *(name for name in stack.cpu_names if stack.package in name)
     )
@@ -78,15 +78,15 @@ def _name_framework(draft: Draft, planner: Planner, wish: Wish) -> None:
         lines = [Line(None, text, f"the file's other packages meant {stack.title}")]
         draft.conda += lines
     main = next((line for line in lines if line.spec.version), lines[0])
-    spec, kind = main.spec, "cpu" if asks_for_cpu(draft, wish) else "cuda"
+    spec, kind = main.spec, "cpu" if asks_for_cpu(draft, wanted) else "cuda"
     why = f"{planner.channel_names}'s {kind.upper()} builds are named so"
-    if wish.cpu and kind == "cuda" and stack.cpu_names:
-        why = f"{wish.cpu.build} is a CPU build that nothing asked for; write {stack.cpu_names[0]} to keep the CPU"
+    if wanted.cpu and kind == "cuda" and stack.cpu_names:
+        why = f"{wanted.cpu.build} is a CPU build that nothing asked for; write {stack.cpu_names[0]} to keep the CPU"
     for line in lines:
         if line is not main:
             line.change(None, f"{stack.package} says it")
     known = spec.build and spec.name == stack.package and planner.offers(spec)
-    known = known and bool(wish.cpu) == (kind == "cpu")
+    known = known and bool(wanted.cpu) == (kind == "cpu")
     if stack.has_cpu_builds and not known:
         main.change(spec_text(stack.package, spec.version, f"{kind}*"), why)
     cuda = cuda_in_build_string(spec.build or "")

@@ -9,7 +9,8 @@ from pathlib import Path
 from gpuenv.cli.options import add_channels, add_target, target_of
 from gpuenv.engine.channels import ChannelOptions
 from gpuenv.model.finding import InputError
-from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.plan import locked_kind
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.spec_lists import is_spec
 
 

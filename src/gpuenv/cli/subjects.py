@@ -15,7 +15,7 @@ from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
 from gpuenv.profiles.loading import builtin_names
 from gpuenv.support.files import typed_path
-from gpuenv.workflows.plan import Request
+from gpuenv.workflows.request import Request
 
 
 def add_subject(parser: ArgumentParser) -> None:

@@ -14,9 +14,9 @@ from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Machine
 from gpuenv.planning.build import Build
-from gpuenv.planning.builds import cuda_in_build_string
 from gpuenv.planning.judge import Judge, Obstacle
 from gpuenv.planning.sources.installed import installed_builds
+from gpuenv.planning.sources.marks import cuda_in_build_string
 from gpuenv.planning.sources.records import stack_of
 from gpuenv.planning.wording import finding_of
 from gpuenv.stacks.wheels import wheels

@@ -12,7 +12,7 @@ from gpuenv.model.plan import Package
 from gpuenv.planning.build import Build
 from gpuenv.planning.sources.channels import ChannelBuilds
 from gpuenv.planning.sources.wheels import release_build
-from gpuenv.planning.wheel_wishes import WheelWish, gap_of
+from gpuenv.planning.wheels.wanted import WantedWheel, gap_of
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.stacks.wheels import all_wheels
 from gpuenv.support.specs import Spec, parse_spec
@@ -42,7 +42,7 @@ def _stack_meant(name: str) -> Stack | None:
 
 def _wheels(stack: Stack, spec: Spec, platform: str) -> Iterator[Build]:
     known = all_wheels()[stack.name]
-    for row in reversed(WheelWish(known, limits=(spec,)).releases()):
+    for row in reversed(WantedWheel(known, limits=(spec,)).releases()):
         build = replace(release_build(known, row, platform=platform), versions=row.versions.version_spec)
         gap = gap_of(known, platform, build.version)
         yield replace(build, cpu=gap.reason) if gap else build

@@ -9,12 +9,12 @@ from gpuenv.model.finding import RefusalError
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile, Requirement
-from gpuenv.planning.additions import additions_beside, setup_of
-from gpuenv.planning.builds import installed_toolkit
+from gpuenv.planning.finishing.additions import additions_beside, setup_of
+from gpuenv.planning.finishing.pins import gpu_pins
+from gpuenv.planning.finishing.warnings import plan_warnings
 from gpuenv.planning.judge import Judge, Kind
-from gpuenv.planning.pins import gpu_pins
 from gpuenv.planning.sources.installed import conda_builds, plan_builds
-from gpuenv.planning.warnings import plan_warnings
+from gpuenv.planning.sources.marks import installed_toolkit
 from gpuenv.planning.wording import refusal_of
 from gpuenv.stacks.definitions import stacks
 from gpuenv.support.specs import spec_name

@@ -17,14 +17,14 @@ from gpuenv.model.outline import Choice, Needs, Outline
 from gpuenv.model.plan import Pin, Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.setup import Setup
-from gpuenv.planning.additions import setup_of
-from gpuenv.planning.builds import installed_toolkit
-from gpuenv.planning.cuda_wanted import discovered
+from gpuenv.planning.finishing.additions import setup_of
 from gpuenv.planning.outline_tables import FOR_TOOLKITS, filled, from_tables, toolkit_spec
 from gpuenv.planning.parsed_profile import ParsedProfile, parse_entries
 from gpuenv.planning.planner import PlanOptions, make_plan
-from gpuenv.planning.precheck import require_platform
+from gpuenv.planning.refusals.precheck import require_platform
 from gpuenv.planning.sources.channels import ChannelBuilds
+from gpuenv.planning.sources.marks import installed_toolkit
+from gpuenv.planning.steps.cuda_builds import discovered
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.stacks.definitions import Stack
 
@@ -67,7 +67,7 @@ def _plan_where_needed(parsed: ParsedProfile, plain: Outline, allow_jit: bool, e
     # The built-in profiles hold nothing that the tables do not cover.
     own = tuple(spec for spec in parsed.specs if not (spec.origin or "").startswith("profile "))
     offered = ChannelBuilds(engine, SolverInput(plain.channels, plain.platform))
-    is_untold = not all(_tables_tell(wish.stack, plain.channels) for wish in parsed.frameworks)
+    is_untold = not all(_tables_tell(wanted.stack, plain.channels) for wanted in parsed.frameworks)
     if is_untold or any(discovered(replace(parsed, specs=own), offered)):
         return make_plan(profile, plain.machines, engine, PlanOptions(allow_jit))
     return None

@@ -16,15 +16,15 @@ from gpuenv.model.plan import Pin
 from gpuenv.model.profile import Profile
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.planning.additions import Chosen, added_limits, added_packages, additions_for, setup_of
 from gpuenv.planning.arm import arm_pins
-from gpuenv.planning.assumptions import Assumed, first_that_works
-from gpuenv.planning.builds import toolkit_packages
+from gpuenv.planning.finishing.additions import Chosen, added_limits, added_packages, additions_for, setup_of
 from gpuenv.planning.judge import Judge, known_toolkits
-from gpuenv.planning.parsed_profile import ParsedProfile, Wish
-from gpuenv.planning.precheck import precheck
+from gpuenv.planning.parsed_profile import ParsedProfile, WantedPackage
+from gpuenv.planning.refusals.precheck import precheck
 from gpuenv.planning.releases import fitting_releases, library_spec, library_versions
-from gpuenv.planning.wheel_setup import toolkit_package
+from gpuenv.planning.sources.marks import toolkit_packages
+from gpuenv.planning.steps.assumptions import Assumed, first_that_works
+from gpuenv.planning.wheels.setup import toolkit_package
 from gpuenv.planning.wording import describe_gpus, gpu_names
 from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import Stack, stacks
@@ -46,7 +46,7 @@ def filled(
         specs=tuple(spec for spec in plain.specs if spec not in pinned),
         needs=needs,
         choices=choices,
-        stacks=tuple(wish.stack.name for wish in parsed.wishes),
+        stacks=tuple(wanted.stack.name for wanted in parsed.wanted_packages),
     )
 
 
@@ -61,7 +61,7 @@ def from_tables(plain: Outline, parsed: ParsedProfile, allow_jit: bool) -> Outli
 def _preferred(parsed: ParsedProfile, platform: str) -> list[Pin]:
     """A file cannot fall back as a plan does, so it takes the last and widest preference for each package."""
     settled = {spec.name for spec in parsed.specs if spec.version}
-    offered = (each for wish in parsed.gpu_wishes for each in wish.stack.preferences)
+    offered = (each for wanted in parsed.gpu_packages for each in wanted.stack.preferences)
     last = {each.package: each for each in offered if selects(each.platform, platform) and not each.replaceable}
     return [Pin(each.spec, each.reason) for name, each in last.items() if name not in settled]
 
@@ -76,7 +76,7 @@ def _for_gpus(plain: Outline, parsed: ParsedProfile, allow_jit: bool, assumed: A
         rules = _Rules(parsed, judge, plain.channels)
         if rules.toolkits and all(library_versions(stack, judge) for stack in rules.libraries):
             return replace(rules.applied_to(plain), warnings=(*plain.warnings, *assumed.notes))
-    titles = listed(wish.stack.title for wish in parsed.gpu_wishes)
+    titles = listed(wanted.stack.title for wanted in parsed.gpu_packages)
     raise RefusalError(
         "gpu-arch-unsupported",
         f"no build of {titles} that gpuenv knows of fits both the profile and {describe_gpus(assumed.machines)}",
@@ -97,7 +97,7 @@ class _Rules:
             toolkit
             for toolkit in self.judge.toolkits(self.parsed.named_toolkits)
             if self.parsed.allows(toolkit)
-            and all(fitting_releases(wish, self.judge, [toolkit]) for wish in self.parsed.frameworks)
+            and all(fitting_releases(wanted, self.judge, [toolkit]) for wanted in self.parsed.frameworks)
         ]
         # Only a build that is tied to one toolkit is a reason to go above the driver.
         driver = self.judge.driver_cuda
@@ -107,12 +107,12 @@ class _Rules:
 
     @property
     def _has_cuda_builds(self) -> bool:
-        return any(wish.stack.cuda_builds for wish in self.parsed.frameworks)
+        return any(wanted.stack.cuda_builds for wanted in self.parsed.frameworks)
 
     @cached_property
     def libraries(self) -> list[Stack]:
         """Those asked for, and those that the frameworks with CUDA builds of their own all link."""
-        asked = [wish.stack for wish in self.parsed.gpu_wishes]
+        asked = [wanted.stack for wanted in self.parsed.gpu_packages]
         known = (stack for stack in stacks().values() if stack.role == "library")
         return [stack for stack in known if stack in asked or (stack.always_used and self._has_cuda_builds)]
 
@@ -129,9 +129,9 @@ class _Rules:
 
     def _additions(self, toolkit: Version) -> Chosen:
         chosen = []
-        for wish in self.parsed.gpu_wishes:
-            versions = [span.since for span in fitting_releases(wish, self.judge, [toolkit])]
-            chosen += additions_for(wish.stack, versions or [None], toolkit, self.judge.machines[0].platform)
+        for wanted in self.parsed.gpu_packages:
+            versions = [span.since for span in fitting_releases(wanted, self.judge, [toolkit])]
+            chosen += additions_for(wanted.stack, versions or [None], toolkit, self.judge.machines[0].platform)
         return chosen
 
     def _choices(self, extra: dict[Version, Chosen]) -> tuple[Choice, ...]:
@@ -143,20 +143,20 @@ class _Rules:
         return tuple(choices) if any(extra.values()) else ()
 
     def _framework_pins(self) -> Iterator[Pin]:
-        for wish in self.parsed.frameworks:
-            releases = fitting_releases(wish, self.judge, self.toolkits)
+        for wanted in self.parsed.frameworks:
+            releases = fitting_releases(wanted, self.judge, self.toolkits)
             span = Span(f"{releases[0].since or ''}..{releases[-1].before or ''}")
-            versions = "" if any(spec.floor for spec in wish.specs) else span.version_spec.strip("*")
+            versions = "" if any(spec.floor for spec in wanted.specs) else span.version_spec.strip("*")
             reasons = [f"releases that can serve {gpu_names(self.judge.machines)}"] if versions else []
             if versions and span.since:
                 reasons.append("with no floor and no driver, conda falls back to a very old build")
-            if build := self._build_glob(wish):
+            if build := self._build_glob(wanted):
                 reasons.append("a CUDA build, since conda would take a newer CPU build")
             if reasons:
-                yield Pin(f"{wish.stack.package} {versions or '*'} {build}".rstrip(), "; ".join(reasons))
+                yield Pin(f"{wanted.stack.package} {versions or '*'} {build}".rstrip(), "; ".join(reasons))
 
-    def _build_glob(self, wish: Wish) -> str:
-        if not (pattern := wish.stack.cuda_builds) or any(spec.build for spec in wish.specs):
+    def _build_glob(self, wanted: WantedPackage) -> str:
+        if not (pattern := wanted.stack.cuda_builds) or any(spec.build for spec in wanted.specs):
             return ""
         if self.channels != (BASE_CHANNEL,):
             return "*" + pattern.format(cuda="")  # they could not be read, and may put anything before it

@@ -10,10 +10,10 @@ from functools import cached_property
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import CUDA_MARK, cuda_in_build_string, says_cpu, toolkit_packages
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, needs_of
+from gpuenv.planning.sources.marks import CUDA_MARK, cuda_in_build_string, says_cpu, toolkit_packages
 from gpuenv.planning.sources.records import are_kin
-from gpuenv.planning.wheel_wishes import WheelWish, wheel_wishes
+from gpuenv.planning.wheels.wanted import WantedWheel, wanted_wheels
 from gpuenv.profiles.pip_syntax import constraints_of
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.stacks.wheels import wheels
@@ -28,7 +28,7 @@ _TOOLKIT_METAPACKAGES = ("cuda", "cuda-toolkit", "cuda-runtime", "cuda-libraries
 
 
 @dataclass(frozen=True)
-class Wish:
+class WantedPackage:
     """A conda package that is wanted for GPU work, with what the profile says about it."""
 
     stack: Stack
@@ -70,34 +70,36 @@ class ParsedProfile:
     # The pip lines that apply, those of `-c` files, and the frameworks among them that conda does not supply.
     pip: tuple[PipNeed, ...] = ()
     pip_constraints: tuple[PipNeed, ...] = ()
-    wheels: tuple[WheelWish, ...] = ()
+    wheels: tuple[WantedWheel, ...] = ()
     # The frameworks among the dependencies, once those turned out to use a GPU.
     implied: tuple[Stack, ...] | None = None
     # Packages with CUDA builds that no stack knows.
-    general: tuple[Wish, ...] = ()
+    general: tuple[WantedPackage, ...] = ()
     # The stacks for which no CUDA build fits.
     yielded: tuple[str, ...] = ()
     # Specs that bind a package only if it is installed.
     limits: tuple[str, ...] = ()
 
     @cached_property
-    def wishes(self) -> tuple[Wish, ...]:
+    def wanted_packages(self) -> tuple[WantedPackage, ...]:
         """In the profile's order. What is taken as a wheel is not wanted from conda."""
         by_package = {name: stack for stack in stacks().values() for name in stack.conda_names}
         named = [*(by_package[spec.name] for spec in self.specs if spec.name in by_package), *(self.implied or ())]
-        as_wheels = {wish.wheels.name for wish in self.wheels}
-        own = [self.wish_for(stack) for name, stack in {s.name: s for s in named}.items() if name not in as_wheels]
+        as_wheels = {wanted.wheels.name for wanted in self.wheels}
+        own = [self.wanted_from(stack) for name, stack in {s.name: s for s in named}.items() if name not in as_wheels]
         on_cpu = {name: Spec(name, name) for name in self.yielded}
-        return tuple(replace(wish, cpu=on_cpu.get(wish.stack.name, wish.cpu)) for wish in (*own, *self.general))
+        return tuple(replace(wanted, cpu=on_cpu.get(wanted.stack.name, wanted.cpu)) for wanted in (*own, *self.general))
 
-    def wish_for(self, stack: Stack) -> Wish:
+    def wanted_from(self, stack: Stack) -> WantedPackage:
         names = (stack.package, f"{stack.package}-mutex", *stack.names)
         kin = [s for s in self.specs if s.name in names or (stack.only_when_asked and are_kin(s.name, stack.package))]
         cpu = (s for s in self.specs if s.name in stack.cpu_names or (s in kin and says_cpu(s.build or "")))
         insists = any(re.search(CUDA_MARK, spec.build or "") for spec in kin) or any(
             spec_name(entry.text) in stack.gpu_names for entry in self.profile.dependencies
         )
-        return Wish(stack, tuple(spec for spec in self.specs if spec.name == stack.package), next(cpu, None), insists)
+        return WantedPackage(
+            stack, tuple(spec for spec in self.specs if spec.name == stack.package), next(cpu, None), insists
+        )
 
     @cached_property
     def cuda(self) -> tuple[Spec, ...]:
@@ -109,32 +111,32 @@ class ParsedProfile:
         return [spec for spec in self.cuda if spec.version]
 
     @property
-    def gpu_wishes(self) -> tuple[Wish, ...]:
-        return tuple(wish for wish in self.wishes if not wish.cpu)
+    def gpu_packages(self) -> tuple[WantedPackage, ...]:
+        return tuple(wanted for wanted in self.wanted_packages if not wanted.cpu)
 
     @cached_property
-    def searched(self) -> tuple[Wish, ...]:
+    def searched(self) -> tuple[WantedPackage, ...]:
         """Those whose builds are chosen one by one. One that may yield does not decide for one that may not."""
-        wishes = (wish for wish in self.gpu_wishes if wish.stack.role == "framework")
-        return tuple(sorted(wishes, key=lambda wish: wish.may_yield))
+        chosen = (wanted for wanted in self.gpu_packages if wanted.stack.role == "framework")
+        return tuple(sorted(chosen, key=lambda wanted: wanted.may_yield))
 
     @property
-    def frameworks(self) -> tuple[Wish, ...]:
+    def frameworks(self) -> tuple[WantedPackage, ...]:
         """Those of them that have a folder in stacks/."""
-        return tuple(wish for wish in self.searched if wish not in self.general)
+        return tuple(wanted for wanted in self.searched if wanted not in self.general)
 
     @property
     def needs_gpu(self) -> bool:
         """Whether the conda packages do."""
-        return bool(self.gpu_wishes or self.cuda)
+        return bool(self.gpu_packages or self.cuda)
 
     @property
     def uses_gpu(self) -> bool:
         return bool(self.needs_gpu or self.gpu_wheels) or self.implied is not None
 
     @property
-    def gpu_wheels(self) -> tuple[WheelWish, ...]:
-        return tuple(wish for wish in self.wheels if not wish.cpu)
+    def gpu_wheels(self) -> tuple[WantedWheel, ...]:
+        return tuple(wanted for wanted in self.wheels if not wanted.cpu)
 
     @property
     def pythons(self) -> tuple[Version, ...]:
@@ -164,14 +166,14 @@ class ParsedProfile:
 
     def also_wanting(self, more: Sequence[Stack]) -> ParsedProfile:
         """What conda supplies is no longer wanted as a wheel."""
-        others = tuple(wish for wish in self.wheels if wish.wheels.name not in {stack.name for stack in more})
+        others = tuple(wanted for wanted in self.wheels if wanted.wheels.name not in {stack.name for stack in more})
         return replace(self, implied=tuple(more), wheels=others)
 
     def with_specs(self, more: Sequence[Spec]) -> ParsedProfile:
         return replace(self, specs=(*self.specs, *more))
 
-    def on_cpu(self, wishes: Sequence[Wish], limits: Sequence[str]) -> ParsedProfile:
-        return replace(self, yielded=tuple(wish.stack.name for wish in wishes), limits=(*self.limits, *limits))
+    def on_cpu(self, chosen: Sequence[WantedPackage], limits: Sequence[str]) -> ParsedProfile:
+        return replace(self, yielded=tuple(wanted.stack.name for wanted in chosen), limits=(*self.limits, *limits))
 
 
 # What a step of planning is given to try requests with.
@@ -191,9 +193,9 @@ def _with_pip(parsed: ParsedProfile, platform: str) -> ParsedProfile:
     profile, pythons = parsed.profile, parsed.pythons or (_USUAL_PYTHON,)
     python = max((python for python in pythons if python <= _USUAL_PYTHON), default=pythons[0])
     needs, constraints = (needs_of(lines, platform, python) for lines in (profile.pip, constraints_of(profile)))
-    from_conda = {w.stack.name for w in parsed.wishes if any(_installs(s, w.stack) for s in parsed.specs)}
-    found = wheel_wishes(needs, constraints, indexes_of(profile), platform)
-    as_wheels = tuple(wish for wish in found if wish.wheels.name not in from_conda)
+    from_conda = {w.stack.name for w in parsed.wanted_packages if any(_installs(s, w.stack) for s in parsed.specs)}
+    found = wanted_wheels(needs, constraints, indexes_of(profile), platform)
+    as_wheels = tuple(wanted for wanted in found if wanted.wheels.name not in from_conda)
     return replace(parsed, pip=tuple(needs), pip_constraints=tuple(constraints), wheels=as_wheels)
 
 
@@ -203,25 +205,25 @@ def _installs(spec: Spec, stack: Stack) -> bool:
 
 def from_wheels(parsed: ParsedProfile, platform: str) -> ParsedProfile:
     """--pypi: the frameworks that have wheels leave the conda list, and with the last of them its CUDA."""
-    moving = [wish for wish in parsed.frameworks if wish.stack.name in wheels()]
+    moving = [wanted for wanted in parsed.frameworks if wanted.stack.name in wheels()]
     if not moving:
         return parsed
-    leaving = {name for wish in moving for name in (*wish.stack.conda_names, f"{wish.stack.package}-mutex")}
+    leaving = {name for wanted in moving for name in (*wanted.stack.conda_names, f"{wanted.stack.package}-mutex")}
     if len(moving) == len(parsed.frameworks):
         leaving |= {spec.name for spec in parsed.cuda} | {s.package for s in stacks().values() if s.always_used}
     kept = tuple(entry for entry in parsed.profile.dependencies if parse_spec(entry).name not in leaving)
     rest = parse_entries(replace(parsed.profile, dependencies=kept), platform)
-    names = {wish.stack.name for wish in moving}
-    moved = (*(_moved(wish, parsed) for wish in moving), *(w for w in rest.wheels if w.wheels.name not in names))
+    names = {wanted.stack.name for wanted in moving}
+    moved = (*(_moved(wanted, parsed) for wanted in moving), *(w for w in rest.wheels if w.wheels.name not in names))
     return replace(rest if rest.profile.pip else rest.with_specs([parse_spec("pip")]), wheels=moved)
 
 
-def _moved(wish: Wish, parsed: ParsedProfile) -> WheelWish:
-    stack, known = wish.stack, wheels()[wish.stack.name]
+def _moved(wanted: WantedPackage, parsed: ParsedProfile) -> WantedWheel:
+    stack, known = wanted.stack, wheels()[wanted.stack.name]
     own = tuple(s for s in parsed.specs if s.version and (s.name == stack.package or re.fullmatch(known.names, s.name)))
-    named = wish.built_for or next((s.floor for s in parsed.cuda if s.floor and s.ceiling), None)
+    named = wanted.built_for or next((s.floor for s in parsed.cuda if s.floor and s.ceiling), None)
     companions = tuple(spec for spec in parsed.specs if spec.name in stack.companions)
-    moved = WheelWish(known, limits=own[:1], moved=True, companions=companions)
+    moved = WantedWheel(known, limits=own[:1], moved=True, companions=companions)
     same_major = named and any(row.cuda.major == named.major for row in moved.releases())
     return replace(moved, cuda=Version(str(named.major))) if named and same_major else moved
 

@@ -12,24 +12,24 @@ from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile
 from gpuenv.planning.arm import arm_pins
-from gpuenv.planning.assembly import assembled
-from gpuenv.planning.assumptions import Assumed, first_that_works, is_possible
-from gpuenv.planning.cuda_wanted import with_cuda_builds
-from gpuenv.planning.implied import with_implied
-from gpuenv.planning.incidental_wheels import with_incidental_wheels
+from gpuenv.planning.finishing.assembly import assembled
 from gpuenv.planning.judge import Judge, known_toolkits
 from gpuenv.planning.parsed_profile import ParsedProfile, Solve, from_wheels, parse_entries
-from gpuenv.planning.pip_warnings import file_warnings, missing_index, unknown_stack
-from gpuenv.planning.precheck import precheck, require_platform
-from gpuenv.planning.preferences import with_preferences
-from gpuenv.planning.refusals import missing_package, refusal, unsatisfiable
-from gpuenv.planning.remedies import amended, notes
+from gpuenv.planning.refusals.blockers import missing_package, refusal, unsatisfiable
+from gpuenv.planning.refusals.precheck import precheck, require_platform
+from gpuenv.planning.refusals.remedies import amended, notes
 from gpuenv.planning.search import Search
 from gpuenv.planning.sources.channels import ChannelBuilds
-from gpuenv.planning.steering import with_pip_pins
-from gpuenv.planning.unasked_cuda import without_unasked_cuda
-from gpuenv.planning.wheel_choice import choose_wheels, could_serve
-from gpuenv.planning.wheel_setup import WheelSetup
+from gpuenv.planning.steps.assumptions import Assumed, first_that_works, is_possible
+from gpuenv.planning.steps.cuda_builds import with_cuda_builds
+from gpuenv.planning.steps.implied import with_implied
+from gpuenv.planning.steps.pip_pins import with_pip_pins
+from gpuenv.planning.steps.preferences import with_preferences
+from gpuenv.planning.steps.unasked_cuda import without_unasked_cuda
+from gpuenv.planning.wheels.choice import choose_wheels, could_serve
+from gpuenv.planning.wheels.incidental import with_incidental_wheels
+from gpuenv.planning.wheels.setup import WheelSetup
+from gpuenv.planning.wheels.warnings import file_warnings, missing_index, unknown_stack
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.support.specs import parse_spec
 
@@ -65,7 +65,7 @@ def make_plan(profile: Profile, machines: tuple[Machine, ...], engine: Engine, o
         raise amended(error, notes(file_warnings(asked)), first_fix=offer) from None
 
 
-def problem_for(parsed: ParsedProfile, machines: tuple[Machine, ...], engine: Engine) -> SolverInput:
+def solver_input_for(parsed: ParsedProfile, machines: tuple[Machine, ...], engine: Engine) -> SolverInput:
     """The channels and the virtual packages, with no specs."""
     return _Planner(engine, machines, PlanOptions()).offered(parsed, machines).problem
 
@@ -93,7 +93,7 @@ class _Planner:
         solve = partial(self._with_cuda_builds, solve=solve)
         solve = partial(with_preferences, platform=self.judge.platform, solve=solve)
         plan = with_incidental_wheels(with_pip_pins(parsed, solve), parsed, self.judge)
-        unknown = () if plan.cuda or parsed.wishes or parsed.wheels else unknown_stack(parsed)
+        unknown = () if plan.cuda or parsed.wanted_packages or parsed.wheels else unknown_stack(parsed)
         return replace(plan, warnings=(*plan.warnings, *file_warnings(parsed), *unknown))
 
     @property
@@ -110,7 +110,7 @@ class _Planner:
             return False
 
     def _with_cuda_builds(self, parsed: ParsedProfile, solve: Solve) -> Plan:
-        firm = parsed.on_cpu([wish for wish in parsed.frameworks if wish.may_yield], ())
+        firm = parsed.on_cpu([wanted for wanted in parsed.frameworks if wanted.may_yield], ())
         if not is_possible(firm, self.judge):
             return solve(firm)  # which refuses before any channel is read
         return with_cuda_builds(parsed, self.offered(parsed, self.machines), solve)
@@ -136,9 +136,12 @@ class _Planner:
     def _for_gpus(self, parsed: ParsedProfile, assumed: Assumed) -> Plan:
         parsed = parsed.with_specs([parse_spec(pin.spec) for pin in arm_pins(assumed.machines)])
         precheck(parsed, most_lenient := replace(self.judge, machines=assumed.machines))
-        offered, on_gpu = self.offered(parsed, assumed.machines), [wish.stack.package for wish in parsed.gpu_wishes]
+        offered, on_gpu = (
+            self.offered(parsed, assumed.machines),
+            [wanted.stack.package for wanted in parsed.gpu_packages],
+        )
         for judge in most_lenient.stricter_first():
-            if judge != most_lenient and not all(could_serve(wish, parsed, judge) for wish in parsed.gpu_wheels):
+            if judge != most_lenient and not all(could_serve(wanted, parsed, judge) for wanted in parsed.gpu_wheels):
                 continue
             wheels = WheelSetup(parsed, judge, choose_wheels(parsed, judge))
             search = Search(offered, wheels.conda_part, judge)

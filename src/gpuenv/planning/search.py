@@ -10,13 +10,13 @@ from itertools import groupby
 from gpuenv.engine.engine import Conflict, SolverInput
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
-from gpuenv.planning.additions import added_limits, added_packages, additions_for
 from gpuenv.planning.build import Build
-from gpuenv.planning.builds import toolkit_packages
+from gpuenv.planning.finishing.additions import added_limits, added_packages, additions_for
 from gpuenv.planning.judge import Judge
-from gpuenv.planning.parsed_profile import ParsedProfile, Wish
+from gpuenv.planning.parsed_profile import ParsedProfile, WantedPackage
 from gpuenv.planning.releases import library_spec
 from gpuenv.planning.sources.channels import ChannelBuilds, one_of
+from gpuenv.planning.sources.marks import toolkit_packages
 from gpuenv.stacks.definitions import Stack, stacks
 
 Solution = tuple[Package, ...]
@@ -39,7 +39,7 @@ class Search:
         candidates = self.candidates
         if not all(candidates.values()):
             return None
-        for name in (wish.stack.name for wish in self.parsed.searched if wish.newest_first):
+        for name in (wanted.stack.name for wanted in self.parsed.searched if wanted.newest_first):
             if not (newest := self._newest_that_solves(name, candidates)):
                 return None
             candidates = {**candidates, name: newest}
@@ -47,13 +47,13 @@ class Search:
 
     @cached_property
     def candidates(self) -> Candidates:
-        return {wish.stack.name: list(self._fitting(wish)) for wish in self.parsed.searched}
+        return {wanted.stack.name: list(self._fitting(wanted)) for wanted in self.parsed.searched}
 
-    def builds_for(self, wish: Wish) -> list[Build]:
-        return self.offered.builds(wish.stack.package, wish.texts)
+    def builds_for(self, wanted: WantedPackage) -> list[Build]:
+        return self.offered.builds(wanted.stack.package, wanted.texts)
 
-    def _fitting(self, wish: Wish) -> Iterator[Build]:
-        for build in self.builds_for(wish):
+    def _fitting(self, wanted: WantedPackage) -> Iterator[Build]:
+        for build in self.builds_for(wanted):
             if toolkits := tuple(filter(self.parsed.allows, self.judge.toolkits_for(build))):
                 yield replace(build, toolkits=toolkits)
 
@@ -97,7 +97,7 @@ class Search:
 
     def _newest_built_first(self, candidates: Candidates) -> Iterator[Candidates]:
         """The leading stack's builds, split by the CUDA that they were compiled with."""
-        if not (name := next((wish.stack.name for wish in self.parsed.searched if wish.newest_first), None)):
+        if not (name := next((wanted.stack.name for wanted in self.parsed.searched if wanted.newest_first), None)):
             yield candidates
             return
 
@@ -119,15 +119,15 @@ class Search:
 
     def _problem(self, candidates: Candidates, toolkits: Sequence[Version]) -> SolverInput:
         builds, chosen = [build for builds in candidates.values() for build in builds], []
-        for wish in self.parsed.gpu_wishes:
-            versions = {build.version for build in candidates.get(wish.stack.name, [])}
-            chosen += additions_for(wish.stack, versions or [None], toolkits[-1], self.judge.platform)
+        for wanted in self.parsed.gpu_packages:
+            versions = {build.version for build in candidates.get(wanted.stack.name, [])}
+            chosen += additions_for(wanted.stack, versions or [None], toolkits[-1], self.judge.platform)
         specs = (
             *one_of(build.packages[0] for build in builds),
             *(spec.text for spec in self.parsed.specs),
             *(pin.spec for pin in added_packages(chosen)),
         )
-        companions = (name for wish in self.parsed.frameworks for name in wish.stack.companions)
+        companions = (name for wanted in self.parsed.frameworks for name in wanted.stack.companions)
         constraints = (
             *one_of(holder for build in builds for holder in build.holders),
             *(f"{name} >={toolkits[0]},<{toolkits[-1].next_minor}" for name in toolkit_packages()),
@@ -143,7 +143,7 @@ class Search:
 
     @property
     def libraries(self) -> list[Stack]:
-        asked = {wish.stack.name for wish in self.parsed.wishes}
+        asked = {wanted.stack.name for wanted in self.parsed.wanted_packages}
         bound = (stack for stack in stacks().values() if stack.role == "library" and stack.name != self.unbound)
         return [stack for stack in bound if stack.always_used or stack.name in asked]
 

@@ -12,12 +12,12 @@ from gpuenv.model.finding import RefusalError
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import says_cpu, toolkit_packages
 from gpuenv.planning.judge import Judge, known_toolkits
 from gpuenv.planning.listing import builds_named
 from gpuenv.planning.parsed_profile import parse_entries
-from gpuenv.planning.planner import PlanOptions, make_plan, problem_for
+from gpuenv.planning.planner import PlanOptions, make_plan, solver_input_for
 from gpuenv.planning.sources.installed import installed_builds
+from gpuenv.planning.sources.marks import says_cpu, toolkit_packages
 from gpuenv.repair.fault import NoRemedyError, Remedy
 from gpuenv.repair.fitness import Fitness
 from gpuenv.repair.subject import shows_cuda, stack_of
@@ -65,7 +65,7 @@ class CondaChanger:
         """Whatever arrives must get past the judge too."""
         subject, kept = self.subject, {each.name for each in preferred}
         planned = [each for each in (subject.plan.packages if subject.plan else ()) if each.name not in kept]
-        problem = problem_for(parse_entries(self.profile, subject.platform), subject.machines, self.engine)
+        problem = solver_input_for(parse_entries(self.profile, subject.platform), subject.machines, self.engine)
         # On a machine with no driver, the builds that are installed must still be possible.
         virtual = {"__cuda": str(known_toolkits()[-1]), **dict(problem.virtual)}
         problem = replace(problem, virtual=tuple(virtual.items()), specs=tuple(specs), preferred=(*preferred, *planned))
@@ -126,7 +126,7 @@ class CondaChanger:
             yield [f"{leader.name}={release}", *(each.name for each in others)]
 
     def _channels(self) -> tuple[str, ...]:
-        return problem_for(
+        return solver_input_for(
             parse_entries(self.profile, self.subject.platform), self.subject.machines, self.engine
         ).channels
 

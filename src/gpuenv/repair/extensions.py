@@ -16,7 +16,7 @@ from gpuenv.audit.scan import LIBRARY, read_file
 from gpuenv.audit.symbols import read_symbols
 from gpuenv.formats.inventory import Distribution, Installed
 from gpuenv.model.version import Version
-from gpuenv.planning.wheel_wishes import cuda_named
+from gpuenv.planning.wheels.wanted import cuda_named
 from gpuenv.repair.fault import Fault, Remedy
 from gpuenv.repair.fitness import Fitness
 from gpuenv.repair.subject import Subject, few, stack_of

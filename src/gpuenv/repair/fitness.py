@@ -18,7 +18,7 @@ from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
 from gpuenv.planning.judge import Judge, Kind, Obstacle
 from gpuenv.planning.sources.installed import installed_builds
-from gpuenv.planning.wheel_wishes import cuda_named
+from gpuenv.planning.wheels.wanted import cuda_named
 from gpuenv.planning.wording import cause_of, describe_gpus, fact, fix_of, remedy
 from gpuenv.repair.fault import Certainty, Fault, Remedy
 from gpuenv.repair.subject import Subject, described, few, shows_cuda, stack_of

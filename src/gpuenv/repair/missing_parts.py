@@ -18,9 +18,9 @@ from gpuenv.hooks.files import hook_files
 from gpuenv.model.profile import Profile
 from gpuenv.model.setup import Setup
 from gpuenv.model.version import Version
-from gpuenv.planning.additions import Chosen, added_packages, additions_for, setup_of
-from gpuenv.planning.builds import toolkit_packages
-from gpuenv.planning.wheel_setup import toolkit_package
+from gpuenv.planning.finishing.additions import Chosen, added_packages, additions_for, setup_of
+from gpuenv.planning.sources.marks import toolkit_packages
+from gpuenv.planning.wheels.setup import toolkit_package
 from gpuenv.repair.cuda_files import CUDA_LIBRARY, host_toolkits, toolkit_roots
 from gpuenv.repair.fault import Certainty, Fault, Remedy
 from gpuenv.repair.fitness import Fitness

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from gpuenv.environment.conda_meta import requested_specs
 from gpuenv.model.plan import Package, Plan, Wheel
 from gpuenv.model.profile import Profile, Requirement
-from gpuenv.planning.builds import installed_toolkit
+from gpuenv.planning.sources.marks import installed_toolkit
 from gpuenv.repair.mending import Mending
 from gpuenv.repair.subject import CUDA_PART, Subject
 from gpuenv.support.specs import spec_matches, spec_name

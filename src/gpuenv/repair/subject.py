@@ -17,7 +17,7 @@ from gpuenv.model.environment import Environment
 from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import toolkit_packages
+from gpuenv.planning.sources.marks import toolkit_packages
 from gpuenv.repair.cuda_files import host_libraries, own_libraries
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.stacks.wheels import wheels

@@ -18,8 +18,8 @@ from gpuenv.model.version import Version
 from gpuenv.planning.judge import Judge
 from gpuenv.planning.sources.installed import installed_builds
 from gpuenv.planning.sources.wheels import release_build
-from gpuenv.planning.wheel_setup import requirement_of
-from gpuenv.planning.wheel_wishes import cuda_named
+from gpuenv.planning.wheels.setup import requirement_of
+from gpuenv.planning.wheels.wanted import cuda_named
 from gpuenv.repair.extensions import companion_line, frameworks_of, mismatch
 from gpuenv.repair.fault import NoRemedyError, Remedy
 from gpuenv.repair.fitness import Fitness

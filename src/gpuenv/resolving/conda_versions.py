@@ -8,7 +8,7 @@ from functools import cache
 
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
-from gpuenv.support.specs import Spec, spec_name, version_matches, version_order
+from gpuenv.support.specs import Spec, spec_name, version_matches
 
 
 def is_exact(spec: Spec) -> bool:
@@ -37,7 +37,7 @@ def spec_text(name: str, version: str | None, build: str | None = None) -> str:
 
 def by_closeness(versions: Iterable[str], wanted: Version | None) -> list[str]:
     """Its own minor release first; then later ones, the nearest minor's last patch first; then earlier ones."""
-    ordered = sorted({v for v in versions if v[0].isdigit()}, key=version_order, reverse=True)  # type: ignore[arg-type]
+    ordered = sorted({v for v in versions if v[0].isdigit()}, key=Version, reverse=True)
     if wanted is None:
         return ordered
     later = [version for version in ordered if Version(version).major_minor >= wanted.major_minor]

@@ -10,7 +10,7 @@ from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.projects import by_project, project_of
-from gpuenv.planning.wheel_setup import requirement_of
+from gpuenv.planning.wheels.setup import requirement_of
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.lines import bound_in_pip, bounding_lines, parsed, pip_lines
 from gpuenv.resolving.planner import Planner
@@ -39,7 +39,7 @@ def name_brought_frameworks(
 ) -> None:
     """A line has the planner judge it. Unless `always`, only one that would miss the GPU gets it."""
     asked, from_conda = parsed(draft), by_project(plan.packages)
-    named = {wish.wheels.name for wish in asked.wheels} | {wish.stack.name for wish in asked.wishes}
+    named = {wanted.wheels.name for wanted in asked.wheels} | {wanted.stack.name for wanted in asked.wanted_packages}
     for known in wheels().values():
         is_incidental = known.cpu_by_default and (known.stack.only_when_asked or asked.wheels or asked.frameworks)
         if known.name in named or is_incidental or known.project not in versions.keys() - from_conda.keys():
@@ -76,9 +76,9 @@ def pair_companions(draft: Draft, plan: Plan, versions: Mapping[str, str]) -> No
 def rivals_of_gpu_builds(draft: Draft) -> set[str]:
     """The projects that hold the same files as a GPU build that is asked for. That build stands in for them."""
     asked = parsed(draft)
-    stacks = {wish.wheels.name for wish in asked.gpu_wheels} | {wish.stack.name for wish in asked.frameworks}
+    stacks = {wanted.wheels.name for wanted in asked.gpu_wheels} | {wanted.stack.name for wanted in asked.frameworks}
     rivals = {project for stack in stacks for project in compatibility().stands_in_for.get(stack, ())}
-    return rivals - {project_of(wish.stack.package) for wish in asked.frameworks}
+    return rivals - {project_of(wanted.stack.package) for wanted in asked.frameworks}
 
 
 def drop_rivals(draft: Draft) -> None:
@@ -90,7 +90,7 @@ def drop_rivals(draft: Draft) -> None:
 
 def drop_other_cuda(draft: Draft) -> None:
     """A freeze lists the libraries of every CUDA that its environment ever had."""
-    needed = {row.cuda.major for wish in parsed(draft).gpu_wheels for row in wish.releases()}
+    needed = {row.cuda.major for wanted in parsed(draft).gpu_wheels for row in wanted.releases()}
     for line, need in pip_lines(draft).items():
         if needed and (found := _CUDA_LIBRARY.fullmatch(need.name)) and int(found[2]) not in needed:
             line.change(None, f"a library of CUDA {found[2]}, which would overwrite that of CUDA {max(needed)}")

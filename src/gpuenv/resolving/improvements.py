@@ -54,7 +54,10 @@ def _prebuilt_extensions(draft: Draft, solver: Solver, solution: Solution) -> It
     """The channels' extensions are compiled against the channels' framework, so it goes where they are."""
     planner, compiled = solver.planner, compiled_sources(solver, solution)
     asked = parsed(draft)
-    for stack in (*(wish.wheels.stack for wish in asked.gpu_wheels), *(wish.stack for wish in asked.frameworks)):
+    for stack in (
+        *(wanted.wheels.stack for wanted in asked.gpu_wheels),
+        *(wanted.stack for wanted in asked.frameworks),
+    ):
         names = (name for name in compatibility().extensions.get(stack.name, ()) if project_of(name) in compiled)
         if builds := {name: pattern for name in names if (pattern := planner.cuda_pattern(name))}:
             reason = (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from gpuenv.engine.pypi import anchored
 from gpuenv.engine.pypi_indexes import index_lines
-from gpuenv.planning.exports import foreign_platform, system_name
 from gpuenv.planning.pip_needs import indexes_of
+from gpuenv.planning.refusals.foreign_exports import foreign_platform, system_name
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, option_of
 from gpuenv.resolving.lines import bounding_lines, move_to_conda, named_in, parsed, pip_lines
@@ -49,12 +49,12 @@ def drop_local_tags(draft: Draft) -> None:
 
 def take_same_release_from_conda(draft: Draft, planner: Planner) -> None:
     """For each framework whose release has no wheel for the GPU, where the channels have a build of it."""
-    for wish in parsed(draft).wheels:
-        stack, lacks_cuda = wish.wheels.stack, wish.cpu and wish.wheels.cpu_by_default
-        if not wish.limits or (wish.cpu and not lacks_cuda) or any(need.direct for need in wish.needs):
+    for wanted in parsed(draft).wheels:
+        stack, lacks_cuda = wanted.wheels.stack, wanted.cpu and wanted.wheels.cpu_by_default
+        if not wanted.limits or (wanted.cpu and not lacks_cuda) or any(need.direct for need in wanted.needs):
             continue
         rows = planner.fitting_wheels(stack.name)
-        if any(wish.takes(row.versions) for row in rows) or (not wish.cpu and planner.has_wheel_for(wish)):
+        if any(wanted.takes(row.versions) for row in rows) or (not wanted.cpu and planner.has_wheel_for(wanted)):
             continue
         undo, names = draft.checkpoint(), named_in(draft, stack.companions)
         reason = f"{planner.channel_names} has this release for {planner.gpu_names}, and the default index has not"

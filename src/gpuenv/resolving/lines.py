@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from gpuenv.planning.parsed_profile import ParsedProfile, parse_entries
 from gpuenv.planning.pip_needs import PipNeed
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.wheel_setup import pip_specifier
-from gpuenv.planning.wheel_wishes import cuda_named
+from gpuenv.planning.wheels.setup import pip_specifier
+from gpuenv.planning.wheels.wanted import cuda_named
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, option_of
 from gpuenv.resolving.conda_versions import is_exact, spec_text
@@ -84,7 +84,7 @@ def move_to_conda(draft: Draft, stack: Stack, builds: dict[str, str | None], rea
 
 def drop_wheel_parts(draft: Draft, stack: Stack) -> None:
     """For a framework that changes its build. Another framework's lines stay, with the indexes that they may need."""
-    others = [need for wish in parsed(draft).wheels if wish.wheels.name != stack.name for need in wish.needs]
+    others = [need for wanted in parsed(draft).wheels if wanted.wheels.name != stack.name for need in wanted.needs]
     is_alone = not any(need.tag for need in others)
     for line, need in bounding_lines(draft).items():
         if any(re.fullmatch(pattern, need.name) for pattern in compatibility().wheel_parts):

@@ -12,12 +12,12 @@ from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.version import Version
-from gpuenv.planning.assumptions import assumptions
 from gpuenv.planning.judge import Judge
 from gpuenv.planning.parsed_profile import ParsedProfile, parse_entries
-from gpuenv.planning.planner import PlanOptions, fitting_builds, make_plan, problem_for
-from gpuenv.planning.wheel_choice import could_serve, obstacle_of, preference
-from gpuenv.planning.wheel_wishes import WheelWish
+from gpuenv.planning.planner import PlanOptions, fitting_builds, make_plan, solver_input_for
+from gpuenv.planning.steps.assumptions import assumptions
+from gpuenv.planning.wheels.choice import could_serve, obstacle_of, preference
+from gpuenv.planning.wheels.wanted import WantedWheel
 from gpuenv.planning.wording import describe_gpus
 from gpuenv.stacks.wheels import Release, wheels
 from gpuenv.support.specs import Spec, spec_matches
@@ -62,7 +62,7 @@ class Planner:
 
     def problem(self, plan: Plan, *constraints: str) -> SolverInput:
         """That which a plan answers, to try more beside it."""
-        whole = problem_for(parse_entries(plan.profile, self.platform), plan.machines, self.engine)
+        whole = solver_input_for(parse_entries(plan.profile, self.platform), plan.machines, self.engine)
         return replace(whole, specs=plan.specs, constraints=(*(pin.spec for pin in plan.pins), *constraints))
 
     def solves(self, plan: Plan, specs: Sequence[str]) -> bool:
@@ -95,8 +95,8 @@ class Planner:
 
     def fitting_wheels(self, stack: str) -> list[Release]:
         """The framework's releases in the default index that run on the machines, oldest first."""
-        wish, nothing = WheelWish(wheels()[stack]), parse_entries(Profile())
-        return [row for row in wish.releases() if not obstacle_of(wish, row, nothing, self._judge)]
+        want, nothing = WantedWheel(wheels()[stack]), parse_entries(Profile())
+        return [row for row in want.releases() if not obstacle_of(want, row, nothing, self._judge)]
 
     def closest_wheels(self, rows: Sequence[Release], wanted: Version | None) -> Release:
         """The oldest that does not end before the wanted version, else the newest."""
@@ -105,9 +105,9 @@ class Planner:
         alike = (row for row in reaching or rows if row.versions.before == end)
         return max(alike, key=lambda row: preference(row, self._judge))
 
-    def has_wheel_for(self, wish: WheelWish) -> bool:
+    def has_wheel_for(self, want: WantedWheel) -> bool:
         """Whether one that it asks for runs on the machines, whatever conda is asked for."""
-        return could_serve(wish, parse_entries(Profile()), self._judge)
+        return could_serve(want, parse_entries(Profile()), self._judge)
 
     @property
     def _judge(self) -> Judge:

@@ -164,7 +164,7 @@ class Solver:
 
     def _judged(self, draft: Draft, plan: Plan, pins: Mapping[str, str]) -> Plan:
         """The planner took each framework for its newest release that fits. Plan for the one that was resolved."""
-        named = [need for wish in parsed(draft).gpu_wheels for need in wish.own if need.name in pins]
+        named = [need for want in parsed(draft).gpu_wheels for need in want.own if need.name in pins]
         exact = [Requirement(need.name + pins[need.name]) for need in named if pins[need.name] != str(need.specifier)]
         if not exact or not self.is_final:
             return plan

@@ -90,14 +90,6 @@ def version_matches(version_spec: str, version: str) -> bool:
     return bool(rattler.VersionSpec(version_spec).matches(rattler.Version(version)))
 
 
-@cache
-def version_order(version: str) -> object:
-    """A sort key in conda's order, in which 2.0rc1 comes before 2.0."""
-    import rattler
-
-    return rattler.Version(version)
-
-
 def spec_matches(text: str, package: Package) -> bool:
     """By version and build string."""
     return _matches(text, package.name, package.version, package.build, package.build_number)

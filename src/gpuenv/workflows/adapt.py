@@ -24,7 +24,8 @@ from gpuenv.support.documents import MAX_MEGABYTES, parse_document
 from gpuenv.support.files import typed_path, write_whole
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.text import read_text
-from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.plan import locked_kind
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.resolve import complete
 from gpuenv.workflows.sources import load_request, names_project
 

@@ -23,7 +23,7 @@ from gpuenv.model.machine import Target
 from gpuenv.support.files import cache_folder, real_path, write_whole
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.workflows.build_sources import BuildOrder, Sources
-from gpuenv.workflows.plan import Request
+from gpuenv.workflows.request import Request
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.workflows.created import Created
 from gpuenv.workflows.digests import Digests, content_digests, request_digests
-from gpuenv.workflows.plan import Request, locked_kind, plan_profile
+from gpuenv.workflows.plan import locked_kind, plan_profile
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import asked_of, load_request
 from gpuenv.workflows.spec_lists import is_spec, unnamed
 

@@ -18,7 +18,7 @@ from gpuenv.support.values import to_data
 
 if TYPE_CHECKING:
     from gpuenv.environment.record import Record
-    from gpuenv.workflows.plan import Request
+    from gpuenv.workflows.request import Request
 
 # How many fields each had in the first digests. A later field counts only where it differs from its default.
 _FIRST_FIELDS = {"Profile": 10, "Setup": 4, "Variable": 5, "WheelFiles": 3}

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from gpuenv.channel.meta import write_files
 from gpuenv.channel.profile_recipe import needed_path
+from gpuenv.engine.engine import Engine
 from gpuenv.environment.conda_meta import requested_specs
 from gpuenv.formats.output import drafting
 from gpuenv.formats.site_packages import is_index_option
@@ -28,8 +29,10 @@ from gpuenv.workflows.export_deployed import CONTAINER_FILES, export_container_f
 from gpuenv.workflows.export_lock import export_explicit, export_lock, standing_plan
 from gpuenv.workflows.export_source import Exported, environment_text, write_recipe
 from gpuenv.workflows.locked import read_locked
-from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.plan import locked_kind, plan_profile
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import load_request
+from gpuenv.workflows.spec_lists import is_spec, spec_list_name
 
 FORMATS = ("environment", "explicit", "lock", "recipe", "dockerfile", "apptainer", "modulefile")
 # Where PyPI and its mirrors keep a file. By its name alone, any other could be taken for a stranger's package.
@@ -67,14 +70,19 @@ def _unsolved(
     request: Request, environment: Environment | None, format: str, output: Path | None, force: bool
 ) -> Exported:
     channels, allow_jit = request.channels.channels, request.allow_jit
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, Engine(request.channels) as engine:
         profile, target = _profile_and_target(request, environment, Path(scratch))
+        if is_spec(request.source):
+            plan_profile(profile, request, engine)  # so that a misspelt word is refused, as by `plan`
         listed_channels = ("nodefaults",) if request.channels.override else profile.channels
-        profile = replace(profile, name=profile.name or Path(request.source).stem, channels=listed_channels)
+        name = profile.name or (spec_list_name(request) if is_spec(request.source) else Path(request.source).stem)
+        profile = replace(profile, name=name, channels=listed_channels)
         if format == "recipe":
-            exported = write_recipe(profile, output, target, channels=channels, allow_jit=allow_jit, force=force)
+            exported = write_recipe(
+                profile, output, target, channels=channels, allow_jit=allow_jit, force=force, engine=engine
+            )
         else:
-            exported = environment_text(profile, target, channels=channels, allow_jit=allow_jit)
+            exported = environment_text(profile, target, channels=channels, allow_jit=allow_jit, engine=engine)
     return replace(exported, warnings=(*exported.warnings, *_not_carried(request, profile, output)))
 
 

@@ -13,7 +13,7 @@ from gpuenv.support.progress import Progress
 from gpuenv.support.wording import listed
 from gpuenv.workflows.export_lock import settled
 from gpuenv.workflows.export_source import Exported, lost_logins
-from gpuenv.workflows.plan import Request
+from gpuenv.workflows.request import Request
 
 CONTAINER_FILES = {"dockerfile": dockerfile, "apptainer": apptainer_definition}
 

@@ -25,8 +25,8 @@ from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.machine import Machine, Target
 from gpuenv.model.plan import Package, Plan
 from gpuenv.model.pypi_file import by_version
-from gpuenv.planning.builds import installed_toolkit
 from gpuenv.planning.locked import adopted, fitted
+from gpuenv.planning.sources.marks import installed_toolkit
 from gpuenv.profiles.pip_syntax import require_paths
 from gpuenv.support.files import cache_folder
 from gpuenv.support.progress import SILENT, Progress
@@ -36,7 +36,8 @@ from gpuenv.workflows.changes.standing import as_it_stands
 from gpuenv.workflows.export_source import Exported, lost_logins
 from gpuenv.workflows.fetching import cached
 from gpuenv.workflows.locked import read_locked, unverified
-from gpuenv.workflows.plan import Request, locked_kind, plan_profile
+from gpuenv.workflows.plan import locked_kind, plan_profile
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import load_request
 
 

@@ -11,7 +11,8 @@ from gpuenv.formats.inventory import read_inventory
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
 from gpuenv.support.files import typed_path
-from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.plan import locked_kind
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import load_request
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from gpuenv.engine.channels import require_permitted
 from gpuenv.engine.settings import load_settings
@@ -21,9 +20,7 @@ from gpuenv.planning.locked import adopted, fitted, require_platform
 from gpuenv.support.files import typed_path
 from gpuenv.support.text import read_text
 from gpuenv.support.wording import listed
-
-if TYPE_CHECKING:
-    from gpuenv.workflows.plan import Request
+from gpuenv.workflows.request import Request
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from gpuenv.support.files import hash_of
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import listed
 from gpuenv.workflows.export_lock import scratch_folder, settled, trial_environment
-from gpuenv.workflows.plan import Request
+from gpuenv.workflows.request import Request
 
 
 def pack(

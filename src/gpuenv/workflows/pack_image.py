@@ -27,7 +27,8 @@ from gpuenv.support.progress import SILENT, Progress
 from gpuenv.workflows.export import target_of_plan
 from gpuenv.workflows.export_lock import chosen, scratch_folder
 from gpuenv.workflows.pack import pack
-from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.plan import locked_kind
+from gpuenv.workflows.request import Request
 
 _WITH_ROOT = f"""\
 import sys

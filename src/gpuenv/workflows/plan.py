@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gpuenv.engine.channels import ChannelOptions, unsearched
-from gpuenv.model.machine import Machine, Target
+from gpuenv.engine.channels import unsearched
+from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.profiles.loading import builtin_names, ignored_keys
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import did_you_mean
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import load_request
 from gpuenv.workflows.spec_lists import require_known_word
 
@@ -26,23 +27,6 @@ if TYPE_CHECKING:
 
 _SNIFFED_BYTES = 1 << 16
 _LOCK_LINE = re.compile(rb"^[ \t]*@EXPLICIT\s*$|^(metadata|package) *:", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Request:
-    """All that the user said about what to plan."""
-
-    source: str | Path
-    specs: Sequence[str] = ()
-    target: Target = field(default_factory=Target)
-    channels: ChannelOptions = field(default_factory=ChannelOptions)
-    allow_jit: bool = False
-    pypi: bool = False
-    extras: Sequence[str] = ()
-    groups: Sequence[str] = ()
-    adapt: bool = False
-    resolve: bool = False
-    override_indexes: bool = False
 
 
 def locked_kind(source: str | Path) -> str | None:

@@ -24,7 +24,7 @@ from gpuenv.resolving.solver import Solver
 from gpuenv.resolving.steps import resolve, resolved_plan
 
 if TYPE_CHECKING:
-    from gpuenv.workflows.plan import Request
+    from gpuenv.workflows.request import Request
 
 
 def plan_resolved(

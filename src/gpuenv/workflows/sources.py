@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from gpuenv.model.asked import Asked
 from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Profile
 from gpuenv.profiles.loading import builtin_names, load_profile, with_specs
 from gpuenv.profiles.pip_syntax import local_path
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.spec_lists import is_spec
-
-if TYPE_CHECKING:
-    from gpuenv.workflows.plan import Request
 
 
 def names_project(source: str | os.PathLike[str]) -> bool:

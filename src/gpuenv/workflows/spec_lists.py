@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 from gpuenv.engine.channels import channel_names
 from gpuenv.model.finding import GpuenvError, InputError
 from gpuenv.profiles.loading import builtin_names
+from gpuenv.support.specs import spec_name
 from gpuenv.support.wording import did_you_mean
+from gpuenv.workflows.request import Request
 
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
@@ -24,6 +26,12 @@ def is_spec(source: str | Path) -> bool:
     if not isinstance(source, str) or source in builtin_names() or os.path.lexists(source):
         return False
     return not _PATH.search(source.rpartition("::")[2])
+
+
+def spec_list_name(request: Request) -> str:
+    """For a file that must have one: that of the first package but Python."""
+    names = [spec_name(str(word)) for word in (request.source, *request.specs)]
+    return next((name for name in names if name != "python"), "python")
 
 
 def require_known_word(source: str | Path, engine: Engine, platform: str) -> None:

@@ -12,7 +12,7 @@ from gpuenv.engine.engine import Engine, SolverInput
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build, Coverage
-from gpuenv.planning.builds import cuda_in_build_string
+from gpuenv.planning.sources.marks import cuda_in_build_string
 from gpuenv.planning.sources.records import RecordReader, toolkit_specs
 from gpuenv.support.specs import spec_name
 from gpuenv.support.wording import listed

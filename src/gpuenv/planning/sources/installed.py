@@ -12,7 +12,7 @@ from gpuenv.model.plan import Package, Plan
 from gpuenv.model.pypi_file import by_version
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build, toolkit_build
-from gpuenv.planning.builds import installed_toolkit, toolkit_packages
+from gpuenv.planning.sources.marks import installed_toolkit, toolkit_packages
 from gpuenv.planning.sources.records import RecordReader, stack_of, system_build
 from gpuenv.planning.sources.wheels import chosen_wheels
 from gpuenv.support.specs import spec_name

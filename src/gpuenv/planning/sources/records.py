@@ -15,9 +15,9 @@ from itertools import chain
 from gpuenv.model.plan import Package
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
-from gpuenv.planning.builds import CUDA_MARK, cuda_in_build_string, says_cpu, toolkit_packages
 from gpuenv.planning.judge import known_toolkits
 from gpuenv.planning.sources.binaries import remembered
+from gpuenv.planning.sources.marks import CUDA_MARK, cuda_in_build_string, says_cpu, toolkit_packages
 from gpuenv.planning.sources.tables import table_build, toolkits_beside
 from gpuenv.stacks.definitions import Stack, stacks
 from gpuenv.support.specs import Spec, parse_spec, spec_matches, spec_name

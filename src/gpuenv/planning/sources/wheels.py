@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
-from gpuenv.planning.builds import cuda_in_build_string
 from gpuenv.planning.judge import known_toolkits
+from gpuenv.planning.sources.marks import cuda_in_build_string
 from gpuenv.planning.sources.tables import table_build
 from gpuenv.stacks.definitions import Gap
 from gpuenv.stacks.wheels import Release, Wheels, wheels

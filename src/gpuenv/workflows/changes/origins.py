@@ -15,7 +15,7 @@ from gpuenv.model.profile import Requirement
 from gpuenv.planning.pip_needs import parse_need
 from gpuenv.planning.projects import is_python_package, project_of
 from gpuenv.planning.sources.installed import installed_builds
-from gpuenv.planning.wheel_setup import pip_specifier
+from gpuenv.planning.wheels.setup import pip_specifier
 from gpuenv.profiles.pip_syntax import flattened, local_path
 from gpuenv.stacks.definitions import stacks
 from gpuenv.stacks.wheels import wheels

@@ -23,7 +23,8 @@ from gpuenv.support.specs import parse_spec, spec_matches, spec_name
 from gpuenv.workflows.changes.asking import adding, pip_name, whole_profile
 from gpuenv.workflows.changes.request import Revision
 from gpuenv.workflows.changes.standing import Standing, own_channels
-from gpuenv.workflows.plan import Request, plan_for
+from gpuenv.workflows.plan import plan_for
+from gpuenv.workflows.request import Request
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,8 @@ from gpuenv.workflows.changes.request import ChangeRequest, Revision
 from gpuenv.workflows.changes.standing import Standing
 from gpuenv.workflows.digests import profile_digest
 from gpuenv.workflows.locked import read_locked
-from gpuenv.workflows.plan import Request, locked_kind
+from gpuenv.workflows.plan import locked_kind
+from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import lasting_name, load_request
 from gpuenv.workflows.spec_lists import is_spec
 

@@ -12,7 +12,7 @@ from gpuenv.planning.arm import TEGRA_WHEELS, needs_tegra
 from gpuenv.planning.judge import Judge, Kind, Obstacle, known_toolkits, nearest
 from gpuenv.planning.parsed_profile import PYTHONS, ParsedProfile
 from gpuenv.planning.sources.wheels import release_build
-from gpuenv.planning.wheel_wishes import WheelWish, gap_of
+from gpuenv.planning.wheels.wanted import WantedWheel, gap_of
 from gpuenv.planning.wording import ADAPT, describe_gpus, fix_of, refusal_of
 from gpuenv.stacks.wheels import Release
 from gpuenv.support.wording import listed
@@ -20,7 +20,7 @@ from gpuenv.support.wording import listed
 
 @dataclass(frozen=True)
 class WheelChoice:
-    wish: WheelWish
+    wanted: WantedWheel
     # The newest that fits, which is the one that pip will take.
     release: Release
     # The unbroken run of fitting versions that ends with it.
@@ -29,25 +29,31 @@ class WheelChoice:
 
     @property
     def version(self) -> Version:
-        pinned = (Version(need.pinned) for need in self.wish.own if need.pinned)
+        pinned = (Version(need.pinned) for need in self.wanted.own if need.pinned)
         return next(pinned, self.release.versions.since or Version("0"))
 
 
 def choose_wheels(parsed: ParsedProfile, judge: Judge) -> list[WheelChoice]:
     """Raises RefusalError where a framework has no wheel that fits."""
-    wishes = parsed.gpu_wheels
-    offers = [[row for row in wish.releases() if not obstacle_of(wish, row, parsed, judge)] for wish in wishes]
+    gpu_wheels = parsed.gpu_wheels
+    offers = [
+        [row for row in wanted.releases() if not obstacle_of(wanted, row, parsed, judge)] for wanted in gpu_wheels
+    ]
     # Or the first framework's newest release could take a Python that the second has no wheel for.
     served = [{python for row in rows for python in pythons_of(row, parsed.pythons)} for rows in offers]
     pythons = tuple(python for python in parsed.pythons if all(python in each for each in served)) or parsed.pythons
     choices = []
-    for wish, fitting in zip(wishes, offers, strict=True):
+    for wanted, fitting in zip(gpu_wheels, offers, strict=True):
         usable = [row for row in fitting if pythons_of(row, pythons)]
         if not usable:
-            raise _wrong_python(wish, fitting, parsed) if fitting else _refusal(wish, wish.releases(), parsed, judge)
+            raise (
+                _wrong_python(wanted, fitting, parsed)
+                if fitting
+                else _refusal(wanted, wanted.releases(), parsed, judge)
+            )
         best = max(usable, key=lambda row: (_end(row), preference(row, judge)))
         pythons = pythons_of(best, pythons)
-        choices.append(WheelChoice(wish, as_installed(best, judge), _run(best, fitting), pythons))
+        choices.append(WheelChoice(wanted, as_installed(best, judge), _run(best, fitting), pythons))
     return choices
 
 
@@ -83,46 +89,45 @@ def _run(best: Release, fitting: Sequence[Release]) -> Span:
     return Span.of(since, best.versions.before)
 
 
-def obstacle_of(wish: WheelWish, row: Release, parsed: ParsedProfile, judge: Judge) -> Obstacle | None:
+def obstacle_of(wanted: WantedWheel, row: Release, parsed: ParsedProfile, judge: Judge) -> Obstacle | None:
     """The gravest: one of the machines, or else one of the request."""
-    known, machine = wish.wheels, judge.machines[0]
+    known, machine = wanted.wheels, judge.machines[0]
     releases = known_toolkits(judge.machines, parsed.named_toolkits)
     build = release_build(known, as_installed(row, judge), releases=releases, platform=judge.platform)
-    gap = gap_of(known, judge.platform, build.version) if wish.from_default_index else None
+    gap = gap_of(known, judge.platform, build.version) if wanted.from_default_index else None
     if gap and not known.index:
         return Obstacle(Kind.PLATFORM, build, machine, detail=gap.reason, advice=gap.fix)
     if found := judge.obstacles(build):
         return found[0]
-    if wish.from_default_index and (jetson := next(filter(needs_tegra, judge.machines), None)):
+    if wanted.from_default_index and (jetson := next(filter(needs_tegra, judge.machines), None)):
         return Obstacle(Kind.PLATFORM, build, jetson, detail=TEGRA_WHEELS, advice="take its conda-forge build")
-    if gap or (known.cpu_by_default and not row.extra and not wish.needs):
+    if gap or (known.cpu_by_default and not row.extra and not wanted.needs):
         return Obstacle(Kind.OTHER_INDEX, build, machine, detail=known.index.format(tag=build.label))
     if row.toolkit and not any(map(parsed.allows, judge.toolkits_for(build))):
         return Obstacle(Kind.OTHER_CUDA, build, machine, detail=listed(parsed.cuda_pins))
     return None
 
 
-def _refusal(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfile, judge: Judge) -> RefusalError:
+def _refusal(wanted: WantedWheel, rows: Sequence[Release], parsed: ParsedProfile, judge: Judge) -> RefusalError:
     if not rows:
-        cuda = f" for CUDA {wish.cuda}" if wish.cuda else ""
-        return RefusalError("package-not-found", f"gpuenv knows of no wheel of {wish}{cuda}", fix_of(ADAPT))
-    obstacle = nearest([found for row in rows if (found := obstacle_of(wish, row, parsed, judge))])
+        cuda = f" for CUDA {wanted.cuda}" if wanted.cuda else ""
+        return RefusalError("package-not-found", f"gpuenv knows of no wheel of {wanted}{cuda}", fix_of(ADAPT))
+    obstacle = nearest([found for row in rows if (found := obstacle_of(wanted, row, parsed, judge))])
     detail = f"{'Its wheel' if len(rows) == 1 else 'The nearest wheel'} is for CUDA {obstacle.build.cuda}."
-    headline = f"{wish} cannot work on {describe_gpus(judge.machines)}"
-    return refusal_of(obstacle, headline, "drop --pypi" if wish.moved else ADAPT, detail=detail)
+    headline = f"{wanted} cannot work on {describe_gpus(judge.machines)}"
+    return refusal_of(obstacle, headline, "drop --pypi" if wanted.moved else ADAPT, detail=detail)
 
 
-def _wrong_python(wish: WheelWish, rows: Sequence[Release], parsed: ParsedProfile) -> RefusalError:
+def _wrong_python(wanted: WantedWheel, rows: Sequence[Release], parsed: ParsedProfile) -> RefusalError:
     served = [python for python in PYTHONS if any(python in row.python for row in rows)]
     asked = listed(spec for spec in parsed.specs if spec.name == "python") or "the other wheels' Python"
-    message = (
-        f"{wish} has no wheel that fits the GPU for {asked}\nThose that fit are for Python {served[0]} to {served[-1]}."
-    )
+    fact = f"Those that fit are for Python {served[0]} to {served[-1]}."
+    message = f"{wanted} has no wheel that fits the GPU for {asked}\n{fact}"
     return RefusalError("unsatisfiable", message, fix_of(f"ask for python={served[-1]}", ADAPT))
 
 
-def could_serve(wish: WheelWish, parsed: ParsedProfile, judge: Judge) -> bool:
+def could_serve(wanted: WantedWheel, parsed: ParsedProfile, judge: Judge) -> bool:
     try:
-        return bool(choose_wheels(replace(parsed, wheels=(wish,)), judge))
+        return bool(choose_wheels(replace(parsed, wheels=(wanted,)), judge))
     except RefusalError:
         return False

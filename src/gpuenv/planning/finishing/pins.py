@@ -9,10 +9,10 @@ from gpuenv.model.plan import Pin, Plan
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
-from gpuenv.planning.builds import installed_toolkit, toolkit_packages
 from gpuenv.planning.judge import Judge
 from gpuenv.planning.releases import library_versions
 from gpuenv.planning.sources.installed import conda_builds
+from gpuenv.planning.sources.marks import installed_toolkit, toolkit_packages
 from gpuenv.planning.sources.records import stack_of
 from gpuenv.planning.wording import gpu_names
 from gpuenv.stacks.definitions import Stack

@@ -10,7 +10,7 @@ from gpuenv.model.plan import Package, Pin
 from gpuenv.model.profile import Profile
 from gpuenv.model.setup import PREFIX, Setup, Variable
 from gpuenv.model.version import Version
-from gpuenv.planning.builds import installed_toolkit
+from gpuenv.planning.sources.marks import installed_toolkit
 from gpuenv.planning.sources.records import version_of
 from gpuenv.profiles.selectors import selects
 from gpuenv.stacks.definitions import PREFIX_PLACEHOLDER, Addition, Stack

@@ -13,8 +13,8 @@ from gpuenv.model.machine import Gpu, Machine
 from gpuenv.model.version import Version
 from gpuenv.planning.judge import Judge, Leniency
 from gpuenv.planning.parsed_profile import ParsedProfile
-from gpuenv.planning.precheck import passes_precheck
-from gpuenv.planning.remedies import amended, notes, with_remedies
+from gpuenv.planning.refusals.precheck import passes_precheck
+from gpuenv.planning.refusals.remedies import amended, notes, with_remedies
 from gpuenv.support.wording import listed
 
 T = TypeVar("T")

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 from gpuenv.engine.engine import SolverInput
 from gpuenv.model.plan import Package, Plan
-from gpuenv.planning.additions import added_limits, added_packages, additions_beside, setup_of
 from gpuenv.planning.arm import arm_pins
-from gpuenv.planning.builds import installed_toolkit
-from gpuenv.planning.pins import gpu_pins
-from gpuenv.planning.pip_warnings import wheel_warnings
-from gpuenv.planning.warnings import plan_warnings
-from gpuenv.planning.wheel_setup import WheelSetup
+from gpuenv.planning.finishing.additions import added_limits, added_packages, additions_beside, setup_of
+from gpuenv.planning.finishing.pins import gpu_pins
+from gpuenv.planning.finishing.warnings import plan_warnings
+from gpuenv.planning.sources.marks import installed_toolkit
+from gpuenv.planning.wheels.setup import WheelSetup
+from gpuenv.planning.wheels.warnings import wheel_warnings
 from gpuenv.support.specs import spec_name
 
 
 def assembled(packages: tuple[Package, ...], problem: SolverInput, wheels: WheelSetup, allow_jit: bool) -> Plan:
     parsed, judge, cuda = wheels.parsed, wheels.judge, installed_toolkit(packages)
-    chosen = additions_beside([wish.stack for wish in parsed.gpu_wishes], packages, judge.platform)
+    chosen = additions_beside([wanted.stack for wanted in parsed.gpu_packages], packages, judge.platform)
     added = added_packages(chosen)
     plan = Plan(
         profile=wheels.profile,

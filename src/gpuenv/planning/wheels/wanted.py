@@ -21,7 +21,7 @@ _LAST_PATCH = ".999"
 
 
 @dataclass(frozen=True)
-class WheelWish:
+class WantedWheel:
     wheels: Wheels
     # The pip lines that name it or a companion; none where --pypi took it from conda's list.
     needs: tuple[PipNeed, ...] = ()
@@ -115,13 +115,13 @@ def cuda_named(text: str) -> Version | None:
     return Version.from_digits(found[1]) if int(found[1]) >= 50 else Version(found[1])
 
 
-def wheel_wishes(
+def wanted_wheels(
     needs: Sequence[PipNeed],
     constraints: Sequence[PipNeed],
     indexes: Sequence[str],
     platform: str,
     tables: Iterable[Wheels] | None = None,
-) -> Iterator[WheelWish]:
+) -> Iterator[WantedWheel]:
     for known in wheels().values() if tables is None else tables:
         pattern = "|".join(filter(None, (known.names, known.companions, known.cpu_names)))
         if not (named := tuple(need for need in needs if re.fullmatch(pattern, need.name))):
@@ -132,32 +132,32 @@ def wheel_wishes(
         limits = tuple(Spec(str(n), n.name, n.conda_version) for n in own if n.name == own[0].name)
         words = " ".join(word for need in bound for word in (need.tag, need.name, *need.extras))
         hint = next(filter(None, map(cuda_named, indexes)), None)
-        wish = WheelWish(known, named, limits, cuda_named(words), hint)
-        yield replace(wish, cpu=_why_cpu(wish, words, indexes, platform))
+        wanted = WantedWheel(known, named, limits, cuda_named(words), hint)
+        yield replace(wanted, cpu=_why_cpu(wanted, words, indexes, platform))
 
 
-def _why_cpu(wish: WheelWish, words: str, indexes: Sequence[str], platform: str) -> str:
-    known, title = wish.wheels, wish.wheels.stack.title
+def _why_cpu(wanted: WantedWheel, words: str, indexes: Sequence[str], platform: str) -> str:
+    known, title = wanted.wheels, wanted.wheels.stack.title
     for gap in known.stack.gaps:
         before = Span(f"..{gap.versions.since or 0}")
-        if selects(gap.platform, platform) and not wish.takes(before):
+        if selects(gap.platform, platform) and not wanted.takes(before):
             return f"{gap.reason} This {title} is CPU-only there."
-    if wish.cuda:
+    if wanted.cuda:
         return ""
-    if all(re.fullmatch(known.cpu_names, need.name) for need in wish.needs):
+    if all(re.fullmatch(known.cpu_names, need.name) for need in wanted.needs):
         return "That project has no CUDA in it."
-    tags = " ".join(word for need in wish.needs for word in (need.tag, *need.extras))
-    if found := _NOT_CUDA.search(tags) or (known.index and not wish.index_cuda and _cpu_index(indexes)):
+    tags = " ".join(word for need in wanted.needs for word in (need.tag, *need.extras))
+    if found := _NOT_CUDA.search(tags) or (known.index and not wanted.index_cuda and _cpu_index(indexes)):
         return f"It is the {found[1]} build."
     if known.cpu_by_default and "cuda" not in words:
         return f"{title} has CUDA only with an extra, as in {known.project}[{known.releases[-1].extra}]."
-    for gap in known.gaps if wish.from_default_index else ():
+    for gap in known.gaps if wanted.from_default_index else ():
         if selects(gap.platform, platform) and not (
-            gap.versions.before and wish.takes(Span.of(gap.versions.before, None))
+            gap.versions.before and wanted.takes(Span.of(gap.versions.before, None))
         ):
             return gap.reason
-    plain = all(need.name == known.project for need in wish.own)
-    pinned = next((Version(need.pinned) for need in wish.own if need.pinned), None)
+    plain = all(need.name == known.project for need in wanted.own)
+    pinned = next((Version(need.pinned) for need in wanted.own if need.pinned), None)
     if plain and pinned and any(pinned in span for span in known.cpu_versions):
         return f"At that version, the CUDA build is {known.releases[0].project}."
     return ""

@@ -11,12 +11,12 @@ from gpuenv.model.plan import Pin
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.model.span import Span
 from gpuenv.model.version import Version
-from gpuenv.planning.additions import Chosen, added_packages, additions_for
+from gpuenv.planning.finishing.additions import Chosen, added_packages, additions_for
 from gpuenv.planning.judge import Judge
 from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.releases import library_versions
-from gpuenv.planning.wheel_choice import WheelChoice
-from gpuenv.planning.wheel_wishes import WheelWish
+from gpuenv.planning.wheels.choice import WheelChoice
+from gpuenv.planning.wheels.wanted import WantedWheel
 from gpuenv.planning.wording import gpu_names
 from gpuenv.stacks.definitions import stacks
 from gpuenv.stacks.wheels import Release, Wheels
@@ -51,7 +51,7 @@ class WheelSetup:
         """That which the leading wheel brings."""
         bringing = (choice for choice in self.choices if not choice.release.toolkit)
         leading = min(
-            bringing, key=lambda c: (bool(c.release.held_by), c.wish.wheels.stack.only_when_asked), default=None
+            bringing, key=lambda c: (bool(c.release.held_by), c.wanted.wheels.stack.only_when_asked), default=None
         )
         return leading.release.cuda if leading else None
 
@@ -61,7 +61,7 @@ class WheelSetup:
         return [
             found
             for choice in self.choices
-            for found in additions_for(choice.wish.wheels.stack, [choice.version], choice.release.cuda, platform)
+            for found in additions_for(choice.wanted.wheels.stack, [choice.version], choice.release.cuda, platform)
         ]
 
     @cached_property
@@ -73,19 +73,19 @@ class WheelSetup:
             Pin(f"python>={pythons[0]},<{pythons[-1].next_minor}", "those that the frameworks' wheels are made for")
         ]
         for choice in self.choices:
-            title, release = choice.wish.wheels.stack.title, choice.release
+            title, release = choice.wanted.wheels.stack.title, choice.release
             if release.toolkit:
                 spec = toolkit_package(release.cuda) + release.toolkit.version_spec
                 pins.append(Pin(spec, f"{title}'s wheel brings no CUDA, and loads this"))
-            elif self._leaves_cuda_open(choice.wish):
+            elif self._leaves_cuda_open(choice.wanted):
                 span = Span(f"{release.cuda.major}..{release.cuda.major + 1}")
                 pins.append(Pin(f"cuda-version{span.version_spec}", f"the major version of {title}'s wheel"))
         return [*pins, *added_packages(self.additions)]
 
-    def _leaves_cuda_open(self, wish: WheelWish) -> bool:
+    def _leaves_cuda_open(self, wanted: WantedWheel) -> bool:
         parsed = self.parsed
         unpinned = not parsed.cuda_pins and not parsed.frameworks
-        return unpinned and bool(parsed.open_cuda_parts or (wish.moved and parsed.gpu_wishes))
+        return unpinned and bool(parsed.open_cuda_parts or (wanted.moved and parsed.gpu_packages))
 
     @cached_property
     def conda_part(self) -> ParsedProfile:
@@ -94,7 +94,7 @@ class WheelSetup:
     @cached_property
     def profile(self) -> Profile:
         """With what --pypi moved written out, so that planning it again needs no flag."""
-        lines = [Requirement(line) for choice in self.choices if choice.wish.moved for line in _moved_lines(choice)]
+        lines = [Requirement(line) for choice in self.choices if choice.wanted.moved for line in _moved_lines(choice)]
         return replace(self.parsed.profile, pip=(*self.parsed.profile.pip, *lines))
 
     @cached_property
@@ -102,13 +102,13 @@ class WheelSetup:
         return list(dict.fromkeys(pin for choice in self.choices for pin in self._pip_pins(choice)))
 
     def _pip_pins(self, choice: WheelChoice) -> Iterator[Pin]:
-        wish, release, gpus = choice.wish, choice.release, gpu_names(self.judge.machines)
-        known, own = wish.wheels, wish.own
+        wanted, release, gpus = choice.wanted, choice.release, gpu_names(self.judge.machines)
+        known, own = wanted.wheels, wanted.own
         if any(need.direct for need in own):
             return
         name = next((need.name for need in own if need.name == known.project or not release.extra), None)
         name = name or release.project or known.project
-        lacks_extra = release.extra and not wish.moved and not any(release.extra in need.extras for need in own)
+        lacks_extra = release.extra and not wanted.moved and not any(release.extra in need.extras for need in own)
         versions = "" if any(need.pinned for need in own) else choice.versions.version_spec.strip("*")
         if lacks_extra or versions:
             reason = f"the wheels that serve {gpus}" + (", with their CUDA" if release.extra else "")
@@ -142,8 +142,8 @@ class WheelSetup:
 
 
 def _moved_lines(choice: WheelChoice) -> Iterator[str]:
-    wish = choice.wish
-    yield requirement_of(wish.wheels, choice.release) + pip_specifier(wish.limits)
-    for spec in wish.companions:
+    wanted = choice.wanted
+    yield requirement_of(wanted.wheels, choice.release) + pip_specifier(wanted.limits)
+    for spec in wanted.companions:
         paired = choice.release.goes_with.get(spec.name)
         yield spec.name + (pip_specifier([spec]) or (f"=={paired}.*" if paired else ""))

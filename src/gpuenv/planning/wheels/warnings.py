@@ -11,7 +11,7 @@ from gpuenv.planning.parsed_profile import ParsedProfile
 from gpuenv.planning.pip_needs import indexes_of, parse_need
 from gpuenv.planning.sources.tables import is_newer_than_table
 from gpuenv.planning.sources.wheels import release_build
-from gpuenv.planning.wheel_setup import WheelSetup
+from gpuenv.planning.wheels.setup import WheelSetup
 from gpuenv.planning.wording import ADAPT, PROVE, warning_of
 from gpuenv.profiles.pip_syntax import missing_paths, option_of
 from gpuenv.stacks.definitions import Stack, stacks
@@ -24,10 +24,10 @@ def missing_index(parsed: ParsedProfile) -> RefusalError | None:
     configured = " ".join(
         value for name, value in (os.environ | pip_settings_for_uv()).items() if name.startswith(("PIP_", "UV_"))
     )
-    for wish in parsed.wheels:
-        for need in wish.needs:
+    for wanted in parsed.wheels:
+        for need in wanted.needs:
             if need.tag and not need.direct and not indexes_of(parsed.profile) and need.tag not in configured:
-                index = wish.wheels.index.format(tag=need.tag) or "the index that has it"
+                index = wanted.wheels.index.format(tag=need.tag) or "the index that has it"
                 message = f"{need} is not on PyPI, and the file names no other index\n+{need.tag} needs {index}."
                 fix = f"add that under `pip:` as `--extra-index-url URL`, or {ADAPT}."
                 return RefusalError("cuda-wheel-index-missing", message, fix)
@@ -37,10 +37,10 @@ def missing_index(parsed: ParsedProfile) -> RefusalError | None:
 def file_warnings(parsed: ParsedProfile) -> Iterator[Finding]:
     """Those that need no solving, and so also go with a refusal."""
     yield from (error.finding for error in missing_paths(parsed.profile))
-    for wish in parsed.wheels:
-        if wish.cpu:
-            result = "CUDA" if wish.wheels.stack.only_when_asked else "the GPU, and its proof will fail"
-            message = f"{wish} is a CPU build: it will not use {result}\n{wish.cpu}"
+    for wanted in parsed.wheels:
+        if wanted.cpu:
+            result = "CUDA" if wanted.wheels.stack.only_when_asked else "the GPU, and its proof will fail"
+            message = f"{wanted} is a CPU build: it will not use {result}\n{wanted.cpu}"
             yield Finding("cpu-build", message, "ask for its CUDA build; on Windows, WSL2 counts as Linux.")
     for stack in strays(parsed):
         message = f"from PyPI, {stack.title} has nothing to reach a GPU with, and the file adds nothing"
@@ -49,7 +49,7 @@ def file_warnings(parsed: ParsedProfile) -> Iterator[Finding]:
 
 def strays(parsed: ParsedProfile) -> list[Stack]:
     """Frameworks under `pip:` that have no CUDA wheels, in a file that has nothing else for a GPU."""
-    return [] if parsed.needs_gpu or parsed.wishes or parsed.wheels else without_cuda_wheels(parsed)
+    return [] if parsed.needs_gpu or parsed.wanted_packages or parsed.wheels else without_cuda_wheels(parsed)
 
 
 def without_cuda_wheels(parsed: ParsedProfile) -> list[Stack]:
@@ -66,17 +66,17 @@ def unknown_stack(parsed: ParsedProfile) -> Iterator[Finding]:
 
 def wheel_warnings(setup: WheelSetup) -> Iterator[Finding]:
     for choice in setup.choices:
-        stack, cuda = choice.wish.wheels.stack, choice.release.cuda
+        stack, cuda = choice.wanted.wheels.stack, choice.release.cuda
         if is_newer_than_table(stack, choice.version):
-            message = f"{choice.wish} is newer than gpuenv's tables; it was planned as the newest one known"
+            message = f"{choice.wanted} is newer than gpuenv's tables; it was planned as the newest one known"
             yield Finding("newer-than-tables", message, PROVE)
-        build = release_build(choice.wish.wheels, choice.release, choice.version, platform=setup.judge.platform)
+        build = release_build(choice.wanted.wheels, choice.release, choice.version, platform=setup.judge.platform)
         doubts = setup.judge.doubts(build)
-        yield from (warning_of(doubt, str(choice.wish)) for doubt in doubts)
+        yield from (warning_of(doubt, str(choice.wanted)) for doubt in doubts)
         for spec in () if setup.parsed.named_toolkits else setup.parsed.open_cuda_parts:
             yield Finding(
                 "cuda-version-mismatch",
-                f"{spec} may resolve to CUDA {cuda.major + 1}, while {choice.wish} is for CUDA {cuda.major}\n"
+                f"{spec} may resolve to CUDA {cuda.major + 1}, while {choice.wanted} is for CUDA {cuda.major}\n"
                 f"gpuenv holds it to {cuda.major}; conda alone would not.",
                 f"write {spec.name}={cuda.major}.",
             )

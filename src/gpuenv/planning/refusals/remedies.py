@@ -10,7 +10,7 @@ from gpuenv.model.machine import Machine
 from gpuenv.model.version import Version
 from gpuenv.planning.judge import Judge
 from gpuenv.planning.parsed_profile import ParsedProfile
-from gpuenv.planning.precheck import OTHER_PLATFORM
+from gpuenv.planning.refusals.precheck import OTHER_PLATFORM
 from gpuenv.planning.releases import library_versions
 from gpuenv.planning.wording import describe_gpus, fix_of
 from gpuenv.stacks.definitions import stacks
@@ -28,7 +28,7 @@ def with_remedies(error: RefusalError, parsed: ParsedProfile, machines: tuple[Ma
     if usable and (platform == "osx-64" or usable[-1] < _OLDEST_PACKAGED):
         return _without_packages(error, judge, usable[-1])
     # A framework that has ended gains nothing from another channel, from other versions or from PTX.
-    ended = [wish.stack for wish in parsed.frameworks if wish.stack.newest_cuda(None)]
+    ended = [wanted.stack for wanted in parsed.frameworks if wanted.stack.newest_cuda(None)]
     if ended and found.cause == "gpu-arch-unsupported":
         facts = [f"{stack.title} works with no CUDA later than {stack.newest_cuda(None)}." for stack in ended]
         fix = fix_of(*(stack.instead for stack in ended))

@@ -9,12 +9,12 @@ from gpuenv.cuda.toolkits import LAST_ON_MACOS
 from gpuenv.model.finding import RefusalError
 from gpuenv.model.version import Version
 from gpuenv.planning.build import toolkit_build
-from gpuenv.planning.exports import require_own_system
 from gpuenv.planning.judge import Judge, Kind, gpus_of, known_toolkits
-from gpuenv.planning.parsed_profile import ParsedProfile, Wish
+from gpuenv.planning.parsed_profile import ParsedProfile, WantedPackage
+from gpuenv.planning.refusals.foreign_exports import require_own_system
 from gpuenv.planning.releases import library_versions
 from gpuenv.planning.sources.tables import table_build
-from gpuenv.planning.wheel_choice import choose_wheels
+from gpuenv.planning.wheels.choice import choose_wheels
 from gpuenv.planning.wording import ADAPT, describe_gpus, fix_of, refusal_of, toolkit_needs
 from gpuenv.stacks.definitions import Stack
 from gpuenv.support.wording import listed
@@ -30,12 +30,12 @@ def precheck(parsed: ParsedProfile, judge: Judge) -> None:
     if not judge.toolkits():
         raise _no_toolkit(judge)
     _require_pinned_toolkit(parsed, judge)
-    for wish in parsed.gpu_wishes:
-        _require_no_gap(wish, judge)
-        if wish.stack.role == "library":
-            _require_library(wish.stack, judge)
+    for wanted in parsed.gpu_packages:
+        _require_no_gap(wanted, judge)
+        if wanted.stack.role == "library":
+            _require_library(wanted.stack, judge)
         elif not parsed.cuda_pins:
-            _require_framework(wish, judge)
+            _require_framework(wanted, judge)
     choose_wheels(parsed, judge)
 
 
@@ -100,26 +100,26 @@ def _require_pinned_toolkit(parsed: ParsedProfile, judge: Judge) -> None:
         raise refusal_of(obstacle, f"{listed(parsed.cuda_pins)} cannot work on {describe_gpus(judge.machines)}", ADAPT)
 
 
-def _require_framework(wish: Wish, judge: Judge) -> None:
+def _require_framework(wanted: WantedPackage, judge: Judge) -> None:
     """A version so old, or a build string so exact, that its CUDA is known without looking."""
-    if wish.built_for:
-        _require_toolkit(wish, judge, wish.built_for, f"That build is for CUDA {wish.built_for}.")
-    newest = wish.stack.newest_cuda(wish.ceiling)
+    if wanted.built_for:
+        _require_toolkit(wanted, judge, wanted.built_for, f"That build is for CUDA {wanted.built_for}.")
+    newest = wanted.stack.newest_cuda(wanted.ceiling)
     if newest and newest < judge.toolkits()[0]:
-        which = "That version" if wish.ceiling else "It"
-        _require_toolkit(wish, judge, newest, f"{which} has no build for a CUDA later than {newest}.")
+        which = "That version" if wanted.ceiling else "It"
+        _require_toolkit(wanted, judge, newest, f"{which} has no build for a CUDA later than {newest}.")
 
 
-def _require_toolkit(wish: Wish, judge: Judge, toolkit: Version, detail: str) -> None:
+def _require_toolkit(wanted: WantedPackage, judge: Judge, toolkit: Version, detail: str) -> None:
     for obstacle in judge.obstacles(toolkit_build(toolkit)):
-        raise refusal_of(obstacle, f"{wish} cannot work on {describe_gpus(judge.machines)}", ADAPT, detail=detail)
+        raise refusal_of(obstacle, f"{wanted} cannot work on {describe_gpus(judge.machines)}", ADAPT, detail=detail)
 
 
-def _require_no_gap(wish: Wish, judge: Judge) -> None:
-    lowest = max(filter(None, (spec.floor for spec in wish.specs)), default=Version("0"))
-    for obstacle in judge.obstacles(table_build(wish.stack, lowest)):
+def _require_no_gap(wanted: WantedPackage, judge: Judge) -> None:
+    lowest = max(filter(None, (spec.floor for spec in wanted.specs)), default=Version("0"))
+    for obstacle in judge.obstacles(table_build(wanted.stack, lowest)):
         if obstacle.kind == Kind.PLATFORM:
-            raise refusal_of(obstacle, f"{wish} cannot use a GPU on {judge.platform}")
+            raise refusal_of(obstacle, f"{wanted} cannot use a GPU on {judge.platform}")
 
 
 def _require_library(stack: Stack, judge: Judge) -> None:

@@ -13,9 +13,9 @@ from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
-from gpuenv.planning.builds import toolkit_packages
 from gpuenv.planning.judge import Judge, Leniency, gpus_of
 from gpuenv.planning.sources.installed import conda_builds
+from gpuenv.planning.sources.marks import toolkit_packages
 from gpuenv.planning.sources.records import stack_of
 from gpuenv.planning.sources.tables import is_newer_than_table
 from gpuenv.planning.wording import PROVE, warning_of

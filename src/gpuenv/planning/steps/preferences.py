@@ -16,7 +16,7 @@ from gpuenv.support.specs import parse_spec
 
 
 def with_preferences(parsed: ParsedProfile, platform: str, solve: Solve) -> Plan:
-    offered = (preference for wish in parsed.gpu_wishes for preference in wish.stack.preferences)
+    offered = (preference for wanted in parsed.gpu_packages for preference in wanted.stack.preferences)
     preferences = [preference for preference in offered if selects(preference.platform, platform)]
     if not preferences:
         return solve(parsed)

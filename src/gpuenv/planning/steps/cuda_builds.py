@@ -9,12 +9,12 @@ from dataclasses import replace
 from gpuenv.model.finding import Finding, RefusalError
 from gpuenv.model.plan import Package, Pin, Plan
 from gpuenv.planning.build import Build
-from gpuenv.planning.builds import CUDA_MARK, says_cpu, toolkit_packages
 from gpuenv.planning.judge import Judge
-from gpuenv.planning.parsed_profile import ParsedProfile, Solve, Wish
-from gpuenv.planning.remedies import amended
+from gpuenv.planning.parsed_profile import ParsedProfile, Solve, WantedPackage
+from gpuenv.planning.refusals.remedies import amended
 from gpuenv.planning.sources.channels import ChannelBuilds, one_of
 from gpuenv.planning.sources.installed import conda_builds
+from gpuenv.planning.sources.marks import CUDA_MARK, says_cpu, toolkit_packages
 from gpuenv.planning.sources.records import may_be_part, part_specs, toolkit_specs, version_of
 from gpuenv.planning.wording import describe_gpus, fact
 from gpuenv.stacks.definitions import Stack, stacks
@@ -22,20 +22,20 @@ from gpuenv.support.specs import spec_name
 
 
 def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve) -> Plan:
-    wanted = replace(parsed, general=tuple(discovered(parsed, offered)))
-    builds = {w.stack.name: offered.builds(w.stack.package, w.texts) for w in wanted.searched if not w.stack.kernels}
-    yielding = [w for w in wanted.searched if w.may_yield and any(build.cpu for build in builds.get(w.stack.name, ()))]
+    parsed = replace(parsed, general=tuple(discovered(parsed, offered)))
+    builds = {w.stack.name: offered.builds(w.stack.package, w.texts) for w in parsed.searched if not w.stack.kernels}
+    yielding = [w for w in parsed.searched if w.may_yield and any(build.cpu for build in builds.get(w.stack.name, ()))]
     try:
-        return _explained(solve(wanted), wanted, offered)
+        return _explained(solve(parsed), parsed, offered)
     except RefusalError as refusal:
         if not yielding:
             raise
-        if _is_the_whole_point(yielding, wanted, builds):
+        if _is_the_whole_point(yielding, parsed, builds):
             raise amended(refusal, (), [f"{yielding[0].stack.package}=*=*cpu*"]) from None
-    return _with_some_on_cpu(wanted, yielding, offered, solve)
+    return _with_some_on_cpu(parsed, yielding, offered, solve)
 
 
-def discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[Wish]:
+def discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[WantedPackage]:
     """The packages that no stack knows, and that the channels have CUDA builds of."""
     known = {"python", "pip", *(spec.name for spec in parsed.cuda)}
     known.update(name for stack in stacks().values() for name in stack.conda_names)
@@ -48,7 +48,7 @@ def discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[Wish]:
         if not all(on_cpu):
             stack = Stack(name, name, name, has_cpu_builds=any(on_cpu), only_when_asked=True)
             # Where all builds are for CUDA, as with a toolkit's parts, the toolkit is chosen first.
-            yield replace(parsed.wish_for(stack), newest_first=stack.has_cpu_builds)
+            yield replace(parsed.wanted_from(stack), newest_first=stack.has_cpu_builds)
 
 
 def _families(names: Sequence[str], offered: ChannelBuilds) -> dict[str, set[str]]:
@@ -70,34 +70,38 @@ def _finds_cuda_at_run_time(records: Sequence[Package]) -> bool:
     return last_linked is None or any(version_of(p) > last_linked and not any(part_specs(p)) for p in mentioning)
 
 
-def _is_the_whole_point(yielding: Sequence[Wish], wanted: ParsedProfile, builds: dict[str, list[Build]]) -> bool:
+def _is_the_whole_point(
+    yielding: Sequence[WantedPackage], parsed: ParsedProfile, builds: dict[str, list[Build]]
+) -> bool:
     """A stack that is all the GPU work there is would only fail its proof on the CPU."""
-    (wish, *_), is_alone = yielding, len(wanted.searched) == 1 and not wanted.gpu_wheels
-    return is_alone and wish in wanted.frameworks and not all(build.cpu for build in builds[wish.stack.name])
+    (wanted, *_), is_alone = yielding, len(parsed.searched) == 1 and not parsed.gpu_wheels
+    return is_alone and wanted in parsed.frameworks and not all(build.cpu for build in builds[wanted.stack.name])
 
 
-def _with_some_on_cpu(wanted: ParsedProfile, yielding: Sequence[Wish], offered: ChannelBuilds, solve: Solve) -> Plan:
+def _with_some_on_cpu(
+    parsed: ParsedProfile, yielding: Sequence[WantedPackage], offered: ChannelBuilds, solve: Solve
+) -> Plan:
     """Each in turn gets its CUDA build, where that goes with those that have theirs."""
 
-    def leaving(wishes: Sequence[Wish]) -> ParsedProfile:
-        return wanted.on_cpu(wishes, [limit for wish in wishes for limit in _cpu_limits(wish, offered)])
+    def leaving(chosen: Sequence[WantedPackage]) -> ParsedProfile:
+        return parsed.on_cpu(chosen, [limit for wanted in chosen for limit in _cpu_limits(wanted, offered)])
 
     on_cpu, reasons = list(yielding), []
     plan = solve(leaving(on_cpu))
-    for wish in yielding:
+    for wanted in yielding:
         try:
-            plan = solve(leaving([other for other in on_cpu if other != wish]))
-            on_cpu.remove(wish)
+            plan = solve(leaving([other for other in on_cpu if other != wanted]))
+            on_cpu.remove(wanted)
         except RefusalError as refusal:
-            reasons.append((wish.stack.package, refusal.finding))
+            reasons.append((wanted.stack.package, refusal.finding))
     names = tuple(f"{name}=" for name, _ in reasons)
     others = (found for found in plan.warnings if not (found.cause == "cpu-build" and found.message.startswith(names)))
     notices = (_cpu_notice(plan.package(name), reason) for name, reason in reasons)
     return _explained(replace(plan, warnings=(*others, *notices)), leaving(on_cpu), offered)
 
 
-def _cpu_limits(wish: Wish, offered: ChannelBuilds) -> list[str]:
-    builds = offered.builds(wish.stack.package, wish.texts)
+def _cpu_limits(wanted: WantedPackage, offered: ChannelBuilds) -> list[str]:
+    builds = offered.builds(wanted.stack.package, wanted.texts)
     names = {package.name for build in builds for package in build.packages}
     return one_of(build.packages[0] for name in sorted(names) for build in offered.builds(name) if build.cpu)
 
@@ -109,13 +113,13 @@ def _cpu_notice(package: Package | None, reason: Finding) -> Finding:
     )
 
 
-def _explained(plan: Plan, wanted: ParsedProfile, offered: ChannelBuilds) -> Plan:
+def _explained(plan: Plan, parsed: ParsedProfile, offered: ChannelBuilds) -> Plan:
     """With what only the channels' other builds can tell: that there are later releases, and CPU builds to keep out."""
     notices: list[Finding] = []
     pins: list[Pin] = []
     planned = {build.name: build for build in conda_builds(plan)}
-    for wish in (wish for wish in wanted.searched if wish.newest_first and not wish.stack.kernels):
-        builds, chosen = offered.builds(wish.stack.package, wish.texts), planned[wish.stack.package]
+    for wanted in (wanted for wanted in parsed.searched if wanted.newest_first and not wanted.stack.kernels):
+        builds, chosen = offered.builds(wanted.stack.package, wanted.texts), planned[wanted.stack.package]
         notices += _later_release(chosen, builds, Judge.of(plan.machines, plan.allow_jit))
         pins += _exact_pins(chosen, offered)
     return replace(plan, pins=(*plan.pins, *pins), warnings=(*plan.warnings, *notices))

@@ -11,7 +11,7 @@ from gpuenv.model.finding import GpuenvError, InputError, RefusalError
 from gpuenv.model.version import Version
 from gpuenv.planning.build import Build
 from gpuenv.planning.judge import Kind, Obstacle, nearest
-from gpuenv.planning.parsed_profile import ParsedProfile, Wish
+from gpuenv.planning.parsed_profile import ParsedProfile, WantedPackage
 from gpuenv.planning.releases import library_spec
 from gpuenv.planning.search import Search
 from gpuenv.planning.sources.channels import ChannelBuilds
@@ -31,9 +31,9 @@ _SPECS_TRIED_WITHOUT = 12
 
 
 def refusal(search: Search) -> GpuenvError:
-    for wish in search.parsed.searched:
-        if not search.candidates[wish.stack.name]:
-            return _no_fitting_build(search, wish)
+    for wanted in search.parsed.searched:
+        if not search.candidates[wanted.stack.name]:
+            return _no_fitting_build(search, wanted)
     return (
         missing_package(search.offered, search.parsed)
         or _no_shared_toolkit(search)
@@ -83,15 +83,15 @@ def _newest(versions: Iterable[Version], joint: str = "and") -> str:
     return listed(sorted(set(versions))[-4:], joint)
 
 
-def _no_fitting_build(search: Search, wish: Wish) -> GpuenvError:
-    if not (builds := [build for build in search.builds_for(wish) if not build.cpu]):
-        return _no_cuda_build(search, wish)
+def _no_fitting_build(search: Search, wanted: WantedPackage) -> GpuenvError:
+    if not (builds := [build for build in search.builds_for(wanted) if not build.cpu]):
+        return _no_cuda_build(search, wanted)
     obstacle = nearest([_gravest(search, build) for build in builds])
     build, where = obstacle.build, describe_gpus(search.judge.machines)
     cuda = build.built_for or obstacle.cuda or build.cuda
     return refusal_of(
         obstacle,
-        f"no build of {wish} in {search.offered} runs on {where}",
+        f"no build of {wanted} in {search.offered} runs on {where}",
         "add a channel with a build that fits (-c)",
         detail=f"The nearest build, {build.version}, is for CUDA {cuda}.",
     )
@@ -104,13 +104,13 @@ def _gravest(search: Search, build: Build) -> Obstacle:
     return next(iter(search.judge.obstacles(allowed)), pinned_out)
 
 
-def _no_cuda_build(search: Search, wish: Wish) -> RefusalError:
-    stack, platform = wish.stack, search.judge.platform
+def _no_cuda_build(search: Search, wanted: WantedPackage) -> RefusalError:
+    stack, platform = wanted.stack, search.judge.platform
     others = [build.version for build in search.offered.builds(stack.package) if not build.cpu]
     gap = next((gap for gap in stack.gaps if selects(gap.platform, platform)), None)
-    what = f"CUDA build of {wish}" if stack.has_cpu_builds else wish
+    what = f"CUDA build of {wanted}" if stack.has_cpu_builds else wanted
     return RefusalError(
-        "cpu-build" if search.builds_for(wish) else "package-not-found",
+        "cpu-build" if search.builds_for(wanted) else "package-not-found",
         f"{search.offered} has no {what} for {platform}" + (f"\n{gap.reason}" if gap else ""),
         gap.fix if gap else fix_of(f"ask for {_newest(others, 'or')}" if others else "", _OTHER_CHANNEL),
     )
@@ -149,9 +149,9 @@ def _blocking_library(search: Search) -> RefusalError | None:
 
 def _blocking_spec(search: Search) -> RefusalError:
     parsed, gpus = search.parsed, describe_gpus(search.judge.machines)
-    titles = listed(wish.stack.title for wish in parsed.gpu_wishes) or "CUDA"
+    titles = listed(wanted.stack.title for wanted in parsed.gpu_packages) or "CUDA"
 
-    searched = {wish.stack.package for wish in parsed.searched}
+    searched = {wanted.stack.package for wanted in parsed.searched}
     suspects = sorted((s for s in parsed.specs if s.name not in searched), key=lambda s: s.version is None)
     for spec in suspects[:_SPECS_TRIED_WITHOUT]:
         trial = Search(search.offered, replace(parsed, specs=tuple(s for s in parsed.specs if s != spec)), search.judge)

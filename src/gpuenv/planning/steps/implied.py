@@ -5,12 +5,12 @@ from __future__ import annotations
 from gpuenv.model.finding import RefusalError
 from gpuenv.model.plan import Plan
 from gpuenv.planning.parsed_profile import ParsedProfile, Solve
-from gpuenv.planning.remedies import amended
+from gpuenv.planning.refusals.remedies import amended
 from gpuenv.stacks.definitions import stacks
 
 
 def with_implied(parsed: ParsedProfile, solve: Solve) -> Plan:
-    plan, asked = solve(parsed), {wish.stack.name for wish in parsed.wishes}
+    plan, asked = solve(parsed), {wanted.stack.name for wanted in parsed.wanted_packages}
     implied = [s for s in stacks().values() if s.always_on_gpu and s.name not in asked and plan.package(s.package)]
     if not implied and (parsed.uses_gpu or not plan.cuda):
         return plan

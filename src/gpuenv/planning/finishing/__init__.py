@@ -1,0 +1,1 @@
+"""What a plan holds beside its packages."""

@@ -1,0 +1,1 @@
+"""Why no plan can be made, and what to do about it."""

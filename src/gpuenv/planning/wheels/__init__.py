@@ -1,0 +1,1 @@
+"""Frameworks from their makers' wheels, chosen from the tables alone."""
