@@ -76,7 +76,7 @@ def test_kernels_that_cannot_run_fail_only_what_was_asked_for(toy, check_on, pip
 def test_an_audit_alone_proves_nothing(empty, check_on):
     wheel(empty, "warpdrive", "sm_75")
     proof = check_on(empty.planned("7.5", pip=asking("warpdrive")), "T4")
-    assert (proof["verdict"], proof["not_run"]) == ("unproved", ["warpdrive"])
+    assert (proof["verdict"], proof["not_run"], causes(proof)) == ("unproved", ["warpdrive"], ["not-run"])
 
 
 def test_a_cpu_build_beside_a_framework_is_named_and_no_fault(toy):

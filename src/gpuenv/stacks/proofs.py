@@ -37,7 +37,7 @@ class StackProof:
     comes_with: tuple[str, ...] = ()
 
     def is_called(self, name: str) -> bool:
-        return name in self.packages or bool(self.projects and re.fullmatch(self.projects, name))
+        return name in (*self.packages, self.module) or bool(self.projects and re.fullmatch(self.projects, name))
 
 
 @cache

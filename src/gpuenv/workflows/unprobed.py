@@ -99,7 +99,7 @@ def _kernels(prefix: Path, package: Installed) -> Kernels:
 
 def _listing(node: Node, packages: dict[str, Kernels], order: Order) -> Node:
     machines = order.plan.machines if order.plan else (node.machine,) if node.machine else ()
-    checks, findings = list(node.checks), list(node.findings)
+    checks, findings = list(node.checks), [each for each in node.findings if each.cause != "no-stack"]
     for name, kernels in packages.items():
         audit = _audit(kernels, machines)
         # Only what was asked for must fit: another package may never be used on the GPU.
