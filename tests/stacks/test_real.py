@@ -41,6 +41,15 @@ def test_llama_cpp_gives_the_logits_of_the_model_that_the_probe_writes(tool):
 
 
 @pytest.mark.heavy
+def test_openmms_wheels_compile_with_the_nvrtc_that_the_driver_allows(tmp_path, real_cache):
+    (tmp_path / "md.yml").write_text("dependencies: [python=3.12, pip: ['openmm[cuda13]']]")
+    target = ["--gpu", "H100", "--driver", "580"]
+    made = gpuenv("create", tmp_path / "md.yml", "-p", tmp_path / "env", *target, "--json", env=NO_GPU).json
+    assert results(made, "openmm") == {("passed", "cpu")}
+    assert list(tmp_path.glob("env/lib/python3.12/site-packages/nvidia_cuda_nvrtc-13.0.*"))
+
+
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("stack", "requirements", "without_a_gpu"),
     [

@@ -18,3 +18,7 @@ releases:
   - {versions: 8.5.., python: 3.10..3.15, cuda: 12.0, extra: cuda12, held_by: nvidia-cuda-nvrtc-cu12}
   - {versions: 8.4..8.5, python: 3.10..3.15, cuda: 13.0, extra: cuda13, held_by: nvidia-cuda-nvrtc}
   - {versions: 8.5.., python: 3.10..3.15, cuda: 13.0, extra: cuda13, held_by: nvidia-cuda-nvrtc}
+
+additions:
+  - platform: linux
+    steps: [link_nvrtc_builtins]

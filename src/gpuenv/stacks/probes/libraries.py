@@ -21,7 +21,9 @@ _FILE = re.compile(
     r"(?:\.so(?:\.(\d+)[.\d]*)?|(?:64)?(?:_(\d+)[_\d]*)?\.dll|(?:\.(\d+)[.\d]*)?\.dylib)$"
 )
 _RECORDED = re.compile(r'"((?:lib|Library/bin|bin)/(?:lib)?(?:cu|nv|nccl)[^"/]+)"')
-_COMPILER_PARTS = re.compile(r'"(?!site-packages/)((?:[^"]+/)?(?:(?:ptxas|nvlink|cicc)(?:\.exe)?|libdevice\.[\w.]+\.bc))"')
+_COMPILER_PARTS = re.compile(
+    r'"(?!site-packages/)((?:[^"]+/)?(?:(?:ptxas|nvlink|cicc)(?:\.exe)?|libdevice\.[\w.]+\.bc))"'
+)
 _CONDA_FOLDERS = ("lib", "lib64", "nvvm/lib64", "targets/*/lib", "bin", "Library/bin", "Library/bin/x64")
 _WHEEL_FOLDERS = (
     "nvidia/*/lib",

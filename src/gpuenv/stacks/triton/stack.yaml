@@ -2,6 +2,10 @@ title: Triton
 package: triton
 only_when_asked: true
 
+# It compiles machine code at run time, for Volta and later.
+kernels:
+  - {sass: 70 80 90 100 110 120}
+
 additions:
   - platform: linux64
     packages:
