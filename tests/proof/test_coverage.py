@@ -104,6 +104,13 @@ def test_a_cpu_build_is_a_fault_in_place_of_a_planned_cuda_build(empty, check_on
     assert check_on(empty.planned("7.5", **request_), "T4")["verdict"] == verdict
 
 
+def test_condas_cpu_build_that_was_planned_is_no_fault(empty, check_on):
+    (empty.site / "faiss.py").write_text(CPU_FAISS)
+    conda_package(empty, "faiss")
+    proof = check_on(empty.planned("7.5", dependencies=asking("faiss")), "T4")
+    assert (proof["verdict"], causes(proof)[0]) == ("unproved", "cpu-only")
+
+
 def test_a_stack_that_came_by_the_way_is_run_only_when_asked_for(toy, check_on):
     for module in ("triton", "xgboost"):
         (toy.site / f"{module}.py").write_text("raise RuntimeError")

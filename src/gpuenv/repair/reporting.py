@@ -96,9 +96,16 @@ def _names_any(finding: Finding, paths: Sequence[str]) -> bool:
     return any(path in finding.message for path in paths)
 
 
+def _cpu_will_do(fault: Fault, node: Node) -> bool:
+    """Of a stack that many use on the CPU, the proof decides whether a CPU build is a fault."""
+    own = [stack_of(each) for each in fault.harms]
+    is_incidental = bool(own) and all(stack and stack.only_when_asked for stack in own)
+    return fault.cause == "cpu-build" and is_incidental and all(each.cause != "cpu-build" for each in node.findings)
+
+
 def with_faults(subject: Subject, faults: Sequence[Fault], node: Node, flags: Sequence[str]) -> Node:
     """The faults take the place of their symptoms. Those that fail nothing come last."""
-    faults = standing(subject, faults, node)
+    faults = [each for each in standing(subject, faults, node) if not _cpu_will_do(each, node)]
     rest = unexplained(subject, faults, node)
     failing = [each for each in faults if fails_proof(subject, each, node)]
     leading = failing or (faults if len(rest) < len(node.findings) else [])
