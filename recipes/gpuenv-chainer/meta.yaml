@@ -6,7 +6,7 @@ package:
   version: "1"
 
 build:
-  string: h8fa4364_0
+  string: hc5490b6_0
   python_version_independent: True
   include_recipe: False
   binary_relocation: False
@@ -14,6 +14,8 @@ build:
   script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
   ignore_run_exports_from:
     - python
+  skip_compile_pyc:
+    - "*"
 
 requirements:
   run:

@@ -11,13 +11,15 @@ about:
 outputs:
   - name: gpuenv-cuda-dev
     build:
-      string: hdd67ca4_0
+      string: h8f593c2_0
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
       ignore_run_exports_from:
         - python
+      skip_compile_pyc:
+        - "*"
     requirements:
       run:
         - cuda-nvcc
@@ -25,7 +27,7 @@ outputs:
         - cuda-cudart-dev
         - cuda-version >=12.0,<12.10
         - cudnn >=8.6
-        - gpuenv-cuda-dev-toolkit 1 *_hdd67ca4
+        - gpuenv-cuda-dev-toolkit 1 *_h8f593c2
       build:
         - python >=3.10
         - pip
@@ -40,7 +42,7 @@ outputs:
 {% if toolkit == "cuda120" %}
     build:
       number: 0
-      string: cuda120_hdd67ca4
+      string: cuda120_h8f593c2
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -49,6 +51,8 @@ outputs:
       ignore_run_exports_from:
         - python
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      skip_compile_pyc:
+        - "*"
     requirements:
       build:
         - python >=3.10
@@ -61,7 +65,7 @@ outputs:
 {% if toolkit == "cuda124" %}
     build:
       number: 1
-      string: cuda124_hdd67ca4
+      string: cuda124_h8f593c2
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -70,6 +74,8 @@ outputs:
       ignore_run_exports_from:
         - python
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      skip_compile_pyc:
+        - "*"
     requirements:
       build:
         - python >=3.10
@@ -82,7 +88,7 @@ outputs:
 {% if toolkit == "cuda128" %}
     build:
       number: 2
-      string: cuda128_hdd67ca4
+      string: cuda128_h8f593c2
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -91,6 +97,8 @@ outputs:
       ignore_run_exports_from:
         - python
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      skip_compile_pyc:
+        - "*"
     requirements:
       build:
         - python >=3.10

@@ -11,7 +11,7 @@ about:
 outputs:
   - name: gpuenv-jax
     build:
-      string: hfe73e4c_0
+      string: h4d36b5b_0
       python_version_independent: True
       include_recipe: False
       binary_relocation: False
@@ -19,6 +19,8 @@ outputs:
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
       ignore_run_exports_from:
         - python
+      skip_compile_pyc:
+        - "*"
     requirements:
       run:
         - python
@@ -26,7 +28,7 @@ outputs:
         - jaxlib >=0.4.14 cuda*
         - cuda-version >=11.8,<12.10
         - cudnn >=8.6
-        - gpuenv-jax-toolkit 1 *_hfe73e4c
+        - gpuenv-jax-toolkit 1 *_h4d36b5b
       build:
         - python >=3.10
         - pip
@@ -41,7 +43,7 @@ outputs:
 {% if toolkit == "cuda118" %}
     build:
       number: 0
-      string: cuda118_hfe73e4c
+      string: cuda118_h4d36b5b
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -50,6 +52,8 @@ outputs:
       ignore_run_exports_from:
         - python
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      skip_compile_pyc:
+        - "*"
     requirements:
       build:
         - python >=3.10
@@ -60,7 +64,7 @@ outputs:
 {% if toolkit == "cuda120" %}
     build:
       number: 1
-      string: cuda120_hfe73e4c
+      string: cuda120_h4d36b5b
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -69,6 +73,8 @@ outputs:
       ignore_run_exports_from:
         - python
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      skip_compile_pyc:
+        - "*"
     requirements:
       build:
         - python >=3.10

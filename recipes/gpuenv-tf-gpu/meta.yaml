@@ -11,7 +11,7 @@ about:
 outputs:
   - name: gpuenv-tf-gpu
     build:
-      string: hac36429_0
+      string: h81baa40_0
       python_version_independent: True
       include_recipe: False
       binary_relocation: False
@@ -19,13 +19,15 @@ outputs:
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
       ignore_run_exports_from:
         - python
+      skip_compile_pyc:
+        - "*"
     requirements:
       run:
         - python
         - tensorflow >=2.11 cuda*
         - cuda-version >=11.8,<12.10
         - cudnn >=8.6
-        - gpuenv-tf-gpu-toolkit 1 *_hac36429
+        - gpuenv-tf-gpu-toolkit 1 *_h81baa40
       build:
         - python >=3.10
         - pip
@@ -40,7 +42,7 @@ outputs:
 {% if toolkit == "cuda118" %}
     build:
       number: 0
-      string: cuda118_hac36429
+      string: cuda118_h81baa40
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -49,6 +51,8 @@ outputs:
       ignore_run_exports_from:
         - python
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      skip_compile_pyc:
+        - "*"
     requirements:
       build:
         - python >=3.10
@@ -59,7 +63,7 @@ outputs:
 {% if toolkit == "cuda120" %}
     build:
       number: 1
-      string: cuda120_hac36429
+      string: cuda120_h81baa40
       include_recipe: False
       binary_relocation: False
       detect_binary_files_with_prefix: False
@@ -68,6 +72,8 @@ outputs:
       ignore_run_exports_from:
         - python
       script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
+      skip_compile_pyc:
+        - "*"
     requirements:
       build:
         - python >=3.10

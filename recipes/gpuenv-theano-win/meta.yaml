@@ -6,13 +6,15 @@ package:
   version: "1"
 
 build:
-  string: h2de804d_0
+  string: h4ba6bbb_0
   include_recipe: False
   binary_relocation: False
   detect_binary_files_with_prefix: False
   script: python -B "{{ RECIPE_DIR }}/../build_profile.py"
   ignore_run_exports_from:
     - python
+  skip_compile_pyc:
+    - "*"
 
 requirements:
   run:

@@ -5,6 +5,7 @@ import pytest
 from gpuenv.cuda.compilers import newest_gcc
 from gpuenv.cuda.names import parse_gpu
 from gpuenv.model.version import Version
+from gpuenv.planning.sources.installed import installed_builds
 from tests.planning import plans
 from tests.support.channels import Channel
 from tests.support.forge import needs
@@ -139,6 +140,11 @@ def test_the_first_build_of_tensorflow_2_19_1_has_no_code_for_blackwell(channel)
     assert (
         plans.refusal(channel, "tf-gpu", "tensorflow=*=*_200", gpu="B200", driver=575).cause == "gpu-arch-unsupported"
     )
+
+
+def test_openmms_plugin_tells_which_cuda_is_installed():
+    (build,) = installed_builds((), {"openmm": "8.6.1", "openmm-cuda-13": "8.6.1"})
+    assert (build.cpu, build.cuda.major) == ("", 13)
 
 
 def test_the_newest_compilers_and_cards_are_known():

@@ -52,7 +52,13 @@ class _SharingWriter(RecipeWriter):
         return self._scripted(sections, "")
 
     def _scripted(self, sections: Sections, script: str) -> Sections:
-        build = {**sections["build"], "script": _BUILD, "ignore_run_exports_from": ["python"]}
+        # The Python that builds must leave no mark on the package.
+        build = {
+            **sections["build"],
+            "script": _BUILD,
+            "ignore_run_exports_from": ["python"],
+            "skip_compile_pyc": ["*"],
+        }
         return {
             **sections,
             "build": build,

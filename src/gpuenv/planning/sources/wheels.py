@@ -37,7 +37,7 @@ def chosen_wheels(versions: Mapping[str, str], toolkit: Version | None) -> Itera
     runtime = next((Version(v).major_minor for name, v in versions.items() if _RUNTIME.fullmatch(name)), None)
     for known in wheels().values():
         own = {name: text for name, text in versions.items() if re.fullmatch(f"{known.names}|{known.cpu_names}", name)}
-        marked = [name for name, text in own.items() if re.search(r"cu(da)?\d", f"{name} {text}")]
+        marked = [name for name, text in own.items() if re.search(r"cu(da-?)?\d", f"{name} {text}")]
         # A front end says nothing of CUDA where the plugin beside it does.
         for name in (marked or list(own)[:1]) if known.cpu_by_default else own:
             yield _chosen(known, name, own[name], runtime, toolkit, is_marked=bool(marked))
@@ -53,7 +53,7 @@ def _chosen(
     if not tagged and (re.search("cpu|rocm|xpu", tag) or is_cpu_name or is_cpu_release):
         return Build(name, version, tag, "wheel", cpu="It is a CPU build.")
     rows = [row for row in known.releases if version in row.versions]
-    major = found[1] if (found := re.search(r"cu(?:da)?(\d\d)", name)) else None
+    major = found[1] if (found := re.search(r"cu(?:da-?)?(\d\d)", name)) else None
     row = next((row for row in rows if str(row.cuda.major) == major), rows[0] if rows else None)
     brings_none = row is not None and row.toolkit is not None
     beside = (toolkit or runtime) if brings_none else runtime
