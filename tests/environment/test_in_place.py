@@ -173,6 +173,5 @@ def test_only_what_a_script_plainly_writes_counts_as_its_own(tmp_path):
         cp "$PREFIX/source" "$PREFIX/c" && ln -sf x $PREFIX/d
         echo more >> "$PREFIX/appended"; echo > "$PREFIX/lib/$NAME"; echo > $PREFIX/../up
     """
-    plant(tmp_path, {"bin/.x-post-link.sh": script})
-    assert script_outputs(tmp_path, "x", made_only=True) == ["a", "b", "c", "d"]
-    assert script_outputs(tmp_path, "x")[4:] == ["appended"]
+    plant(tmp_path, {"bin/.x-post-link.sh": f"{script}touch $PREFIX/e; touch $PREFIX/mine", "mine": "text"})
+    assert script_outputs(tmp_path, "x") == ["a", "b", "c", "d", "e"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gpuenv.support.files import real_path
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -30,15 +31,17 @@ def _holds(file: Path, text: str) -> bool:
     return not file.is_symlink() and file.is_file() and file.read_bytes() == text.encode("utf-8", "surrogateescape")
 
 
-def wheel_paths(plan: Plan) -> list[str]:
-    return [path for wheel in plan.setup.wheel_files for path in wheel.files.values()]
-
-
 def own_additions(prefix: Path, plan: Plan) -> list[str]:
     """A text file that was edited has become the user's."""
     unedited = (path for path, text in _texts(prefix, plan).items() if _holds(prefix / path, text))
-    made = (path for step in plan.setup.steps for path in matching(prefix, _outputs(step)))
-    return [*_hooks(plan), *unedited, *wheel_paths(plan), *made]
+    made = (path for step in plan.setup.steps for path in matching(prefix, _patterns(step, "WRITES")))
+    links = (path for step in plan.setup.steps for path in matching(prefix, _patterns(step, "LINKS")))
+    from_wheels = (path for wheel in plan.setup.wheel_files for path in wheel.files.values())
+    return [*_hooks(plan), *unedited, *from_wheels, *made, *(path for path in links if _is_inner_link(prefix, path))]
+
+
+def _is_inner_link(prefix: Path, path: str) -> bool:
+    return (prefix / path).is_symlink() and real_path(prefix / path).is_relative_to(real_path(prefix))
 
 
 def outdated_additions(prefix: Path, previous: Plan, plan: Plan) -> list[str]:
@@ -68,7 +71,7 @@ def write_additions(journal: Journal, plan: Plan, previous: Plan | None, package
 
 def run_steps(journal: Journal, plan: Plan) -> None:
     for step in plan.setup.steps:
-        with journal.watching(_outputs(step)):
+        with journal.watching([*_patterns(step, "WRITES"), *_patterns(step, "LINKS")]):
             getattr(_module_of(step), step.partition(":")[2])(Environment(journal.prefix, plan))
 
 
@@ -81,6 +84,6 @@ def _module_of(step: str) -> ModuleType:
     return module
 
 
-def _outputs(step: str) -> tuple[str, ...]:
-    """Patterns of the paths that a stack's steps make."""
-    return tuple(getattr(_module_of(step), "WRITES", ()))
+def _patterns(step: str, kind: str) -> tuple[str, ...]:
+    """Of the files (WRITES) or the links (LINKS) that a stack's steps make."""
+    return tuple(getattr(_module_of(step), kind, ()))

@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from gpuenv.environment.ownership import distribution_paths, package_paths
-from gpuenv.formats.inventory import CondaInstall, Inventory, conda_installs
+from gpuenv.formats.inventory import CondaInstall, Installed, Inventory, conda_installs
 from gpuenv.model.plan import Package, Plan
 
 # Where py-rattler puts the file that loses, when two packages hold the same path: FOLDER/package/path.
@@ -52,10 +52,14 @@ def _claims(install: CondaInstall) -> list[str]:
 def leaving_paths(inventory: Inventory, change: Difference, staging: Path) -> list[str]:
     """The leaving packages' files, and those of the PyPI distributions that arriving ones take the place of."""
     paths = [path for each in change.leaving for path in package_paths(inventory.prefix, each)]
+    staying: list[Installed] = [*change.staying]
     if inventory.wheels:
         provided = {name for each in conda_installs(staging) for name in _distribution_names(each)}
         paths += [path for each in inventory.wheels if each.name in provided for path in distribution_paths(each)]
-    shared = {path for each in change.staying for path in each.paths} if paths else set()
+        # What pip wrote over a leaving package is pip's.
+        overwritten = {name for each in change.leaving for name in _distribution_names(each)} - provided
+        staying += [each for each in inventory.wheels if each.name in overwritten]
+    shared = {path for each in staying for path in each.paths} if paths else set()
     return [path for path in paths if path not in shared]
 
 

@@ -30,7 +30,7 @@ _BOOKKEEPING = (
 
 
 def package_paths(prefix: Path, install: CondaInstall) -> list[str]:
-    return [*script_outputs(prefix, install.name, made_only=True), *install.paths, f"conda-meta/{install.record.name}"]
+    return [*script_outputs(prefix, install.name), *install.paths, f"conda-meta/{install.record.name}"]
 
 
 def distribution_paths(distribution: Distribution) -> list[str]:

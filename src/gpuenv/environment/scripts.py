@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gpuenv.environment.tree import stamp_of
 import glob
 import os
 import re
@@ -19,22 +20,23 @@ _MESSAGES = ".messages.txt"
 _IN_PREFIX = r"""\"?(?:\$PREFIX|\$\{PREFIX\})\"?/([\w./+-]+)\"?"""
 # After `>`, or as the last word of a command that makes a file.
 _MADE = re.compile(
-    rf"(?:(?<!>)>\s*{_IN_PREFIX}(?![^\s;&|)])|\b(?:mv|cp|ln|touch)\s[^\n;&|]*?{_IN_PREFIX}[ \t]*(?![^\n;&|]))"
+    rf"(?:(?<!>)>\s*{_IN_PREFIX}(?![^\s;&|)])|\b(?:mv|cp|ln)\s[^\n;&|]*?{_IN_PREFIX}[ \t]*(?![^\n;&|]))"
 )
-_APPENDED = re.compile(rf">>\s*{_IN_PREFIX}")
+_TOUCHED = re.compile(rf"\btouch\s+{_IN_PREFIX}(?![^\s;&|)])")
 
 
 def _scripts(prefix: Path, name: str) -> Iterator[Path]:
     return filter(Path.is_file, (prefix / f"bin/.{name}-post-link.sh", prefix / f"Scripts/.{name}-post-link.bat"))
 
 
-def script_outputs(prefix: Path, name: str, made_only: bool = False) -> list[str]:
-    """The files that a package's script plainly writes.
+def script_outputs(prefix: Path, name: str) -> list[str]:
+    """The files that a package's script plainly writes whole.
 
     Comparing the folder before and after would find more, but could not tell them from a job's of the user's.
     """
     text = "\n".join(script.read_text("utf-8", "replace") for script in _scripts(prefix, name))
-    paths = [*map("".join, _MADE.findall(text)), *(() if made_only else _APPENDED.findall(text))]
+    empty = (path for path in _TOUCHED.findall(text) if not (stamp := stamp_of(prefix / path)) or stamp[0] == 0)
+    paths = [*map("".join, _MADE.findall(text)), *empty]
     return [path for path in paths if stays_inside(path) and not (prefix / path).is_dir()]
 
 

@@ -14,7 +14,7 @@ from gpuenv.environment.removal import finish_removal
 from gpuenv.environment.swapped import recover_swap
 from gpuenv.environment.tree import Tree
 from gpuenv.environment.undoing import changed_since, read_steps, undo_steps
-from gpuenv.model.finding import InputError
+from gpuenv.model.finding import GpuenvError, InputError
 from gpuenv.support.progress import SILENT, Progress, announce
 from gpuenv.support.wording import listed, some
 
@@ -26,7 +26,7 @@ def require_changeable(prefix: Path) -> None:
     """Every command that changes or removes an environment passes here first."""
     require_unfrozen(prefix)
     if prefix.exists() and not os.access(prefix, os.W_OK):
-        raise InputError("system-error", f"you may not write to {prefix}", "ask its owner, or choose another path.")
+        raise GpuenvError("system-error", f"you may not write to {prefix}", "ask its owner, or choose another path.")
 
 
 @contextlib.contextmanager

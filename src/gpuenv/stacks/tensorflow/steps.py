@@ -8,8 +8,8 @@ from pathlib import Path
 from gpuenv.model.environment import Environment
 
 __all__ = ["link_cuda_libraries"]
-# Every path that the steps make, so that they can be undone and removed.
-WRITES = ("lib/python*/site-packages/tensorflow*/lib*.so*", "bin/ptxas")
+# Every link that the steps make, so that they can be undone and removed.
+LINKS = ("lib/python*/site-packages/tensorflow*/lib*.so*", "bin/ptxas")
 
 
 def link_cuda_libraries(environment: Environment) -> None:
