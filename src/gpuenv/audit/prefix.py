@@ -18,11 +18,14 @@ from gpuenv.planning.build import Coverage
 from gpuenv.planning.sources.binaries import ReadCode, remember
 
 
-def misfits(prefix: Path, machines: Sequence[Machine]) -> list[Library]:
-    """The needed libraries that some GPU of the machines cannot run, or runs only through PTX."""
+def misfits(prefix: Path, machines: Sequence[Machine], joining: Path | None = None) -> list[Library]:
+    """The needed libraries that some GPU of the machines cannot run, or runs only through PTX.
+
+    `joining` is the environment that these libraries are about to be added to.
+    """
     binaries = gpu_libraries(prefix)
     found = [each for each in judged(binaries, machines, set()) if each.worst in ("jit", "incompatible")]
-    optional = optional_paths(binaries) if found else set()
+    optional = optional_paths((gpu_libraries(joining) if joining else {}) | binaries) if found else set()
     return [library for library in found if library.path not in optional]
 
 

@@ -1,4 +1,4 @@
-"""Which archive a cached package came from. The cache is keyed by name, version and build alone."""
+"""Completing the records of other tools' locks from the package cache."""
 
 from __future__ import annotations
 
@@ -13,18 +13,7 @@ from gpuenv.model.plan import Package
 from gpuenv.support.files import cache_folder, write_whole
 from gpuenv.support.values import from_data, to_data
 
-# py-rattler keeps a revision number of this many bytes, and then the archive's SHA-256, beside each package.
-_REVISION_BYTES = 8
 _FROM_INDEX = ("build_number", "depends", "constrains", "noarch", "python_site_packages_path", "license")
-
-
-def cached_sha256(package: Package) -> str | None:
-    """None where the cache holds no package of that name; empty where it cannot tell."""
-    folder = extracted_folder(cache_folder(), package)
-    beside = folder.with_name(f"{folder.name}.lock")
-    if not folder.is_dir():
-        return None
-    return beside.read_bytes()[_REVISION_BYTES:][:32].hex() if beside.is_file() else ""
 
 
 def _memo(package: Package) -> Path:
@@ -36,8 +25,7 @@ def with_remembered_hash(package: Package) -> Package:
     """For one that is locked by its MD5 or URL alone, and that was downloaded and checked before."""
     if package.sha256 or package.url.startswith("file:") or not _memo(package).is_file():
         return package
-    remembered = _memo(package).read_text("ascii")
-    return replace(package, sha256=remembered) if remembered == cached_sha256(package) else package
+    return replace(package, sha256=_memo(package).read_text("ascii"))
 
 
 def remember_hash(package: Package, sha256: str) -> Package:

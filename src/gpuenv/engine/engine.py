@@ -158,6 +158,9 @@ class Engine:
         """Put each package's archive, checked against its hash, into `folder`."""
         self._download("fetch", tuple(packages), folder, (*self.options.channels, *channels))
 
+    def in_cache(self, packages: Sequence[Package]) -> set[Package]:
+        return set(self._call("in_cache", tuple(packages)))
+
     def index(self, folder: Path) -> None:
         self._call("index", folder)
 

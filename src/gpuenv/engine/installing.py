@@ -13,7 +13,6 @@ from urllib.parse import urlparse
 import rattler
 from rattler import exceptions
 
-from gpuenv.engine.cached_hashes import cached_sha256
 from gpuenv.engine.channels import with_login
 from gpuenv.engine.package_cache import extracted_folder, is_intact, packages_folder, require_no_disk_error
 from gpuenv.engine.records import to_record
@@ -81,7 +80,7 @@ class Installer:
     ) -> None:
         shutil.rmtree(folder, ignore_errors=True)  # what an earlier try left
         present = [] if python is None else [_recorded_in(folder, python)]
-        missing = self._missing_from_cache(packages)
+        missing = await self._missing_from_cache(packages)
         self._require_network(missing)
         urls = {package: with_login(package.url, channels, self.settings) for package in packages}
         # A first request that gets no answer reports nothing, and must time out too.
@@ -128,19 +127,24 @@ class Installer:
             if not _matches(archive, package):
                 raise _failure(f"failed to fetch {package.file_name}: it does not match its hash")
 
+    async def in_cache(self, packages: Sequence[Package]) -> set[Package]:
+        """Those that were unpacked from an archive with their SHA-256."""
+        index = await rattler.PackageCache(packages_folder(self.cache)).index()
+        return {p for p in packages if p.sha256 and index.contains_record(to_record(p, p.url))}
+
     def _reporter(self, downloads: Sequence[Package], count: int) -> _Reporter:
         size = sum(package.size or 0 for package in downloads)
         return _Reporter(self.reply, size, count)  # type: ignore[abstract]  # the base's methods do nothing
 
-    def _missing_from_cache(self, packages: Sequence[Package]) -> list[Package]:
+    async def _missing_from_cache(self, packages: Sequence[Package]) -> list[Package]:
         """Also drops cached packages that were edited through a hard link, and checks local archives."""
-        missing = []
+        missing, held = [], await self.in_cache(packages)
         for package in packages:
             folder = extracted_folder(self.cache, package)
             if not is_intact(folder):
                 shutil.rmtree(folder, ignore_errors=True)
                 missing.append(package)
-            elif package.sha256 and cached_sha256(package) != package.sha256:  # a namesake from elsewhere
+            elif package.sha256 and package not in held:  # a namesake from elsewhere
                 missing.append(package)
         for package in missing:
             if not _is_remote(package) and not _matches(_local_path(package), package):

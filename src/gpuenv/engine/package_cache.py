@@ -48,7 +48,10 @@ def not_cached(packages: Iterable[Package]) -> list[Package]:
 
 
 def is_intact(folder: Path) -> bool:
-    """Environments hard-link these files, so an edit there lands here. Only newer files are hashed."""
+    """Environments hard-link these files, so an edit there lands here. Only newer files are hashed.
+
+    py-rattler's validation sees no edit, or else hashes every file: for `tf-gpu`, 7 s of CPU against 0.24 s here.
+    """
     try:
         extracted_at = folder.stat().st_ctime_ns
         listing = folder / "info" / "paths.json"

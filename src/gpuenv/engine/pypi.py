@@ -16,6 +16,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import VERSION_PATTERN
 
 from gpuenv.engine.engine import Engine
+from gpuenv.engine.package_cache import require_no_disk_error
 from gpuenv.engine.pypi_building import failed_build, install_patiently
 from gpuenv.engine.pypi_indexes import pip_settings_for_uv
 from gpuenv.engine.uv_settings import UvSettings
@@ -94,6 +95,7 @@ def uv_command(
 
 def _succeeded(outcome: Outcome, doing: str) -> str:
     if outcome.code != 0:
+        require_no_disk_error(outcome.stderr)
         if failure := failed_build(outcome):
             raise failure
         fix = "correct the `pip:` entry. conda's packages are never replaced: pin a version that must differ in conda."

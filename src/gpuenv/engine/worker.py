@@ -73,6 +73,7 @@ def serve() -> None:
         "solve_each": solver.solve_each,
         "link": installer.link,
         "fetch": installer.fetch,
+        "in_cache": installer.in_cache,
         "index": _index,
         "attempt": _attempt,
     }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gpuenv.support.files import real_path
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -16,6 +15,7 @@ from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.plan import Plan
 from gpuenv.stacks.definitions import PREFIX_PLACEHOLDER
 from gpuenv.stacks.folders import stack_module
+from gpuenv.support.files import real_path
 
 
 def _hooks(plan: Plan) -> dict[str, str]:
@@ -31,13 +31,17 @@ def _holds(file: Path, text: str) -> bool:
     return not file.is_symlink() and file.is_file() and file.read_bytes() == text.encode("utf-8", "surrogateescape")
 
 
+def wheel_paths(plan: Plan) -> list[str]:
+    return [path for wheel in plan.setup.wheel_files for path in wheel.files.values()]
+
+
 def own_additions(prefix: Path, plan: Plan) -> list[str]:
     """A text file that was edited has become the user's."""
     unedited = (path for path, text in _texts(prefix, plan).items() if _holds(prefix / path, text))
     made = (path for step in plan.setup.steps for path in matching(prefix, _patterns(step, "WRITES")))
     links = (path for step in plan.setup.steps for path in matching(prefix, _patterns(step, "LINKS")))
-    from_wheels = (path for wheel in plan.setup.wheel_files for path in wheel.files.values())
-    return [*_hooks(plan), *unedited, *from_wheels, *made, *(path for path in links if _is_inner_link(prefix, path))]
+    inner = (path for path in links if _is_inner_link(prefix, path))
+    return [*_hooks(plan), *unedited, *wheel_paths(plan), *made, *inner]
 
 
 def _is_inner_link(prefix: Path, path: str) -> bool:

@@ -27,7 +27,7 @@ def with_users_activation(plan: Plan, prefix: Path) -> Plan:
         plan,
         profile=replace(plan.profile, variables={**plan.profile.variables, **variables}),
         setup=replace(plan.setup, variables=(*own, *others)),
-        warnings=(*plan.warnings, *_left_out(plan, prefix)),
+        warnings=(*plan.warnings, *unexported(plan, prefix)),
     )
 
 
@@ -39,9 +39,11 @@ def _users_variables(prefix: Path) -> dict[str, str]:
     return {name: value for name in names if (value := activated.get(name)) is not None}
 
 
-def _left_out(plan: Plan, prefix: Path) -> list[Finding]:
+def unexported(plan: Plan | None, prefix: Path) -> list[Finding]:
+    """The user's activation scripts, and edits to the files that the plan wrote."""
+    written = plan.setup.files if plan else {}
     owned = set(owned_paths(read_inventory(prefix)))
-    found = [*matching(prefix, _FOLDERS), *(path for path in plan.setup.files if (prefix / path).exists())]
+    found = [*matching(prefix, _FOLDERS), *(path for path in written if (prefix / path).exists())]
     if not (paths := sorted(set(found) - owned)):
         return []
     message = f"what you wrote in {listed(paths)} is left out"

@@ -111,7 +111,9 @@ class Installation:
         return difference(self.before, plan, everything if self.change.anew else self.change.relink)
 
     def _packaged(self) -> Iterator[str]:
-        return (path for each in conda_installs(self.prefix) for path in each.paths)
+        """Read only if it is asked for."""
+        for each in conda_installs(self.prefix):
+            yield from each.paths
 
     def _fetch_wheel_files(self, plan: Plan, leaving: set[str], wheelhouse: Wheelhouse | None) -> Path:
         """A folder with those that neither the prefix nor an arriving package has."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gpuenv.environment.tree import stamp_of
 import glob
 import os
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from gpuenv.engine.engine import Engine
 from gpuenv.environment.journal import Journal
+from gpuenv.environment.tree import stamp_of
 from gpuenv.hooks.activation import in_environment
 from gpuenv.model.finding import Finding, GpuenvError
 from gpuenv.model.plan import Package
@@ -19,9 +19,7 @@ from gpuenv.support.files import stays_inside
 _MESSAGES = ".messages.txt"
 _IN_PREFIX = r"""\"?(?:\$PREFIX|\$\{PREFIX\})\"?/([\w./+-]+)\"?"""
 # After `>`, or as the last word of a command that makes a file.
-_MADE = re.compile(
-    rf"(?:(?<!>)>\s*{_IN_PREFIX}(?![^\s;&|)])|\b(?:mv|cp|ln)\s[^\n;&|]*?{_IN_PREFIX}[ \t]*(?![^\n;&|]))"
-)
+_MADE = re.compile(rf"(?:(?<!>)>\s*{_IN_PREFIX}(?![^\s;&|)])|\b(?:mv|cp|ln)\s[^\n;&|]*?{_IN_PREFIX}[ \t]*(?![^\n;&|]))")
 _TOUCHED = re.compile(rf"\btouch\s+{_IN_PREFIX}(?![^\s;&|)])")
 
 

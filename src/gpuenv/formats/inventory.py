@@ -215,8 +215,9 @@ def _conda_install(path: Path) -> CondaInstall:
     with _readable(path):
         raw = msgspec.json.decode(path.read_bytes(), type=dict[str, msgspec.Raw])
         paths_data = bytes(raw.pop("paths_data", b"null"))
+        files = bytes(raw.pop("files", b"null"))
         record = {key: value for key in raw if (value := msgspec.json.decode(raw[key]))}
-        paths = tuple(str(file).replace("\\", "/") for file in record.get("files", ()))
+        paths = tuple(msgspec.json.decode(files.replace(rb"\\", b"/"), type=list[str] | None) or ())
         unpacked = Path(record["extracted_package_dir"]) if "extracted_package_dir" in record else None
     if isinstance(features := record.get("track_features"), str):
         record["track_features"] = features.replace(",", " ").split()

@@ -46,7 +46,7 @@ def content_digests(plan: Plan) -> Digests:
 
 
 def request_digests(profile: Profile, request: Request) -> Digests:
-    channels, flags = request.channels, [flag for flag in _LATER_FLAGS if getattr(request, flag, False)]
+    channels, flags = request.channels, [flag for flag in _LATER_FLAGS if getattr(request, flag)]
     options = [_machines(request), channels.channels, channels.override, request.allow_jit, request.pypi, *flags]
     return Digests(_digest([*_deciding_parts(profile), *options]), profile_digest(profile), _digest(options))
 

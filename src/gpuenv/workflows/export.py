@@ -13,6 +13,7 @@ from gpuenv.channel.meta import write_files
 from gpuenv.channel.profile_recipe import needed_path
 from gpuenv.engine.engine import Engine
 from gpuenv.environment.conda_meta import requested_specs
+from gpuenv.environment.customised import unexported
 from gpuenv.formats.output import drafting
 from gpuenv.formats.site_packages import is_index_option
 from gpuenv.machine.target import resolve_target
@@ -83,7 +84,8 @@ def _unsolved(
             )
         else:
             exported = environment_text(profile, target, channels=channels, allow_jit=allow_jit, engine=engine)
-    return replace(exported, warnings=(*exported.warnings, *_not_carried(request, profile, output)))
+    users = unexported(environment.plan, environment.prefix) if environment else []
+    return replace(exported, warnings=(*exported.warnings, *_not_carried(request, profile, output), *users))
 
 
 def _not_carried(request: Request, profile: Profile, output: Path | None) -> Iterator[Finding]:

@@ -25,8 +25,9 @@ def stage_audited(installation: Installation, first: Plan, replan: Replan | None
     """Returns the plan that is staged. Without `replan`, as for a lock, there is no second choice."""
     plan = first
     rejected: dict[Package, Finding] = {}
+    joining = None if installation.change.anew else installation.prefix
     for attempt in range(MAX_REPLANS + 1):
-        if not (found := _contradictions(installation.stage(plan), plan)):
+        if not (found := _contradictions(installation.stage(plan), plan, joining)):
             notes = (replace(note, fix="none needed: it was planned again without it.") for note in rejected.values())
             return replace(plan, warnings=(*plan.warnings, *notes))
         rejected.update(found)
@@ -51,8 +52,8 @@ def _without_alternative(installation: Installation, first: Plan, rejected: dict
     return replace(first, warnings=(*first.warnings, *own.values()))
 
 
-def _contradictions(folder: Path, plan: Plan) -> dict[Package, Finding]:
-    if not (by_package := _misfits_by_package(folder, plan) if plan.cuda else {}):
+def _contradictions(folder: Path, plan: Plan, joining: Path | None) -> dict[Package, Finding]:
+    if not (by_package := _misfits_by_package(folder, plan, joining) if plan.cuda else {}):
         return {}
     remember_misfits(by_package)
     bad = ("incompatible",) if plan.allow_jit else ("incompatible", "jit")
@@ -60,8 +61,8 @@ def _contradictions(folder: Path, plan: Plan) -> dict[Package, Finding]:
     return {package: _finding(package, library, bad) for package, library in pairs if library.worst in bad}
 
 
-def _misfits_by_package(folder: Path, plan: Plan) -> dict[Package, list[Library]]:
-    libraries = misfits(folder, plan.machines)
+def _misfits_by_package(folder: Path, plan: Plan, joining: Path | None) -> dict[Package, list[Library]]:
+    libraries = misfits(folder, plan.machines, joining)
     owner = owners(folder, {library.path for library in libraries}) if libraries else {}
     found: dict[Package, list[Library]] = {}
     for library in libraries:

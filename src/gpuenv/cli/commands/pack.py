@@ -10,6 +10,7 @@ from gpuenv.cli.subjects import add_subject, subject_of
 from gpuenv.deploy.image_tools import IMAGE_FORMATS
 from gpuenv.support.files import typed_path
 from gpuenv.support.wording import listed, size
+from gpuenv.workflows.inputs import require_no_input
 from gpuenv.workflows.pack import pack
 from gpuenv.workflows.pack_image import pack_image
 
@@ -30,11 +31,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     output = typed_path(args.output)
+    subject = subject_of(args)
+    if args.force:
+        require_no_input(output, *subject)
     with showing_progress(args) as progress:
         if args.format == "bundle":
-            plan = pack(*subject_of(args), output, args.force, progress)
+            plan = pack(*subject, output, args.force, progress)
         else:
-            plan = pack_image(*subject_of(args), args.format, output, args.force, progress)
+            plan = pack_image(*subject, args.format, output, args.force, progress)
     licences = nvidia_licences(plan)
     if args.json:
         say_json({**plan.to_json(), "licences": licences, "format": args.format, "path": str(output.absolute())})
