@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tests.repair.packages import SITE, library
-from tests.repair.places import H100
+from tests.repair.places import H100, causes, gpuenv_json, suggested
 
 CUDA_TORCH = "pytorch=2.5.1=cuda126_0"
 CUDNN_WHEEL = f"{SITE}/nvidia/cudnn/lib/libcudnn.so.9"
@@ -220,9 +220,10 @@ def mend_and_undo(place, case):
     case.harm(place)
     files, packages = place.files(), place.packages()
 
-    result = place.fix(*case.target)
-    assert [finding["cause"] for finding in result["findings"]] == [case.cause]
-    assert result["remaining"] == []
+    (found,) = place.doctor(*case.target)
+    assert found["cause"] == case.cause
+    result = gpuenv_json(*suggested(found), "--no-check", code=0)
+    assert (causes(result["findings"]), result["remaining"]) == ([case.cause], [])
     assert (place.packages() - packages, packages - place.packages()) == ({*case.adds}, {*case.removes})
     if case.says:
         assert place.says(case.says[0]) == case.says[1]

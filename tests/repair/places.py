@@ -5,6 +5,8 @@ import hashlib
 import io
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 
@@ -27,6 +29,11 @@ def gpuenv_json(*args, code=None):
 
 def causes(findings):
     return [finding["cause"] for finding in findings]
+
+
+def suggested(finding):
+    """The arguments of the gpuenv command in its fix."""
+    return shlex.split(re.search(r"`gpuenv ([^`]+)`", finding["fix"])[1])
 
 
 def run(*command, **variables):
@@ -67,6 +74,11 @@ class Place:
 
     def fix(self, *options, code=0):
         return gpuenv_json("fix", self.prefix, "--no-check", *options, code=code)
+
+    def doctor(self, *options):
+        """What it finds of the environment, and not of this machine."""
+        findings = gpuenv_json("doctor", self.prefix, *options, code=1)["findings"]
+        return [finding for finding in findings if finding["fault"]]
 
     def packages(self):
         inventory = read_inventory(self.prefix)

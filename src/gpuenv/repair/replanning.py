@@ -1,9 +1,10 @@
-"""The plan that an environment has once it is mended."""
+"""The plan that an environment has once it is mended, so that no later command brings the fault back."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from packaging.requirements import InvalidRequirement
 from packaging.requirements import Requirement as PipRequirement
@@ -14,69 +15,99 @@ from gpuenv.model.plan import Package, Plan, Wheel
 from gpuenv.model.profile import Profile, Requirement
 from gpuenv.planning.sources.marks import installed_toolkit
 from gpuenv.repair.mending import Mending
-from gpuenv.repair.subject import CUDA_PART, Subject
+from gpuenv.repair.subject import Subject, stack_of, stack_of_project
 from gpuenv.support.specs import spec_matches, spec_name
 
 
-def mended_plan(subject: Subject, mending: Mending) -> Plan:
-    """Whatever asked for a build that has gone asks for its name alone, or conda would bring that build back."""
-    packages = {each.name: each for each in mending.conda.packages}
-    moved = {each.name for each in subject.inventory.packages if str(packages.get(each.name)) != str(each)}
+@dataclass(frozen=True)
+class Replanning:
+    subject: Subject
+    mending: Mending
 
-    def loosened(specs: Iterable[str]) -> Iterator[str]:
-        return (text for spec in specs if (text := _loosened(spec, packages) if spec_name(spec) in moved else spec))
+    @cached_property
+    def _moved(self) -> dict[str, Package | None]:
+        """By name, what takes the place of each conda package that goes."""
+        new = {each.name: each for each in self.mending.conda.packages}
+        return {
+            old.name: new.get(old.name) for old in self.subject.inventory.packages if str(new.get(old.name)) != str(old)
+        }
 
-    outdated = [spec for name, spec in requested_specs(subject.prefix).items() if name in moved]
-    asked = (*loosened(outdated), *mending.conda.specs)
-    if not (old := subject.plan):
-        cuda = installed_toolkit(mending.conda.packages)
-        return Plan(Profile(), subject.machines, cuda, mending.conda.packages, tuple(dict.fromkeys(asked)))
-    entries = (replace(each, text=text) for each in old.profile.dependencies for text in loosened([each.text]))
-    plan = replace(
-        old,
-        profile=replace(old.profile, dependencies=tuple(entries)),
-        packages=mending.conda.packages,
-        specs=tuple(dict.fromkeys((*loosened(old.specs), *asked))),
-        pins=tuple(pin for pin in old.pins if list(loosened([pin.spec])) == [pin.spec]),
-    )
-    return _with_wheels(_for_machines(plan, subject, mending), mending)
+    def spec(self, text: str) -> str | None:
+        """What asked for a build that has gone asks for its name alone. None where the package has gone."""
+        if (name := spec_name(text)) not in self._moved:
+            return text
+        package = self._moved[name]
+        return None if package is None else text if spec_matches(text, package) else name
 
-
-def _loosened(spec: str, packages: Mapping[str, Package]) -> str | None:
-    package = packages.get(spec_name(spec))
-    return None if package is None else spec if spec_matches(spec, package) else package.name
-
-
-def _for_machines(plan: Plan, subject: Subject, mending: Mending) -> Plan:
-    if any(fault.depends_on_machine and remedy.replace for fault, remedy in mending.taken):
-        plan = replace(plan, machines=subject.machines, warnings=())
-    if not (chosen := mending.conda.chosen):
-        return plan
-    named = {spec_name(pin.spec) for pin in chosen.pins}
-    pins = (*chosen.pins, *(pin for pin in plan.pins if spec_name(pin.spec) not in named))
-    # What was set up for wheels is not in the planner's answer, which is about conda's packages.
-    setup = plan.setup if plan.pypi and not chosen.setup.variables else chosen.setup
-    return replace(plan, cuda=chosen.cuda, pins=pins, setup=setup, warnings=chosen.warnings)
-
-
-def _with_wheels(plan: Plan, mending: Mending) -> Plan:
-    arriving, gone = mending.wheels.arriving, {each.name for each in mending.wheels.gone}
-
-    def still_true(line: str) -> str | None:
+    def pip_line(self, text: str) -> str | None:
+        """What asked for a wheel that has gone asks for the new one. None where the project has gone."""
         try:
-            need = PipRequirement(line.partition("  #")[0].partition(" --hash")[0])
+            need = PipRequirement(text.partition("  #")[0].partition(" --hash")[0])
         except InvalidRequirement:
-            return line
-        if (name := canonicalize_name(need.name)) not in arriving:
-            return None if name in gone else line
-        return line if not need.url and need.specifier.contains(arriving[name], True) else f"{name}=={arriving[name]}"
+            return text
+        wheels, name = self.mending.wheels, canonicalize_name(need.name)
+        if (version := wheels.arriving.get(name)) is None:
+            return None if any(each.name == name for each in wheels.gone) else text
+        return text if not need.url and need.specifier.contains(version, True) else f"{name}=={version}"
 
-    lines = tuple(filter(None, map(still_true, plan.pypi)))
-    own = [replace(each, text=text) for each in plan.profile.pip if (text := still_true(each.text))]
-    # A wheel that takes another's place under a new name, as a CUDA build does, is asked for in its place.
-    if len(own) < len(plan.profile.pip):
-        new = [line for line in mending.wheels.lines if not CUDA_PART.match(line)]
-        own, lines = [*own, *map(Requirement, new)], (*lines, *new)
-    wheels = [each for each in plan.wheels if each.name not in gone and each.name not in arriving]
-    wheels += [Wheel(name, version) for name, version in arriving.items() if plan.wheels]
-    return replace(plan, profile=replace(plan.profile, pip=tuple(own)), pypi=lines, wheels=tuple(wheels))
+    @cached_property
+    def new_specs(self) -> tuple[str, ...]:
+        """A framework that was only there through a metapackage of its CPU build is asked for by name."""
+        subject = self.subject
+        gone = (stack_of(subject.conda[name]) for name, package in self._moved.items() if package is None)
+        names = [stack.package for stack in gone if stack and self._moved.get(stack.package)]
+        return (*(name for name in names if name not in requested_specs(subject.prefix)), *self.mending.conda.specs)
+
+    @cached_property
+    def new_pip_lines(self) -> tuple[str, ...]:
+        """For a framework whose CUDA build is a project of another name."""
+        named = ((canonicalize_name(PipRequirement(line).name), line) for line in self.mending.wheels.lines)
+        return tuple(line for name, line in named if stack_of_project(name) and name not in self.subject.projects)
+
+    @cached_property
+    def plan(self) -> Plan:
+        subject, packages = self.subject, self.mending.conda.packages
+        requested = (spec for name, spec in requested_specs(subject.prefix).items() if name in self._moved)
+        specs = (*_revised(requested, self.spec), *self.new_specs)
+        if not (old := subject.plan):
+            return Plan(Profile(), subject.machines, installed_toolkit(packages), packages, tuple(dict.fromkeys(specs)))
+        plan = replace(
+            old,
+            profile=replace(
+                old.profile,
+                dependencies=_entries(old.profile.dependencies, self.spec, self.new_specs),
+                pip=_entries(old.profile.pip, self.pip_line, self.new_pip_lines),
+            ),
+            packages=packages,
+            specs=tuple(dict.fromkeys((*_revised(old.specs, self.spec), *specs))),
+            pins=tuple(pin for pin in old.pins if self.spec(pin.spec) == pin.spec),
+            pypi=(*_revised(old.pypi, self.pip_line), *self.new_pip_lines),
+            wheels=self._wheels(old.wheels) if old.wheels else (),
+        )
+        return self._for_machines(plan)
+
+    def _wheels(self, old: Iterable[Wheel]) -> tuple[Wheel, ...]:
+        change = self.mending.wheels
+        gone = {*change.arriving, *(each.name for each in change.gone)}
+        return (*(each for each in old if each.name not in gone), *(Wheel(*pair) for pair in change.arriving.items()))
+
+    def _for_machines(self, plan: Plan) -> Plan:
+        if any(fault.depends_on_machine and remedy.replace for fault, remedy in self.mending.taken):
+            plan = replace(plan, machines=self.subject.machines, warnings=())
+        if not (chosen := self.mending.conda.chosen):
+            return plan
+        named = {spec_name(pin.spec) for pin in chosen.pins}
+        pins = (*chosen.pins, *(pin for pin in plan.pins if spec_name(pin.spec) not in named))
+        # What was set up for wheels is not in the planner's answer, which is about conda's packages.
+        setup = plan.setup if plan.pypi and not chosen.setup.variables else chosen.setup
+        return replace(plan, cuda=chosen.cuda, pins=pins, setup=setup, warnings=chosen.warnings)
+
+
+def _revised(texts: Iterable[str], revise: Callable[[str], str | None]) -> list[str]:
+    return list(filter(None, map(revise, texts)))
+
+
+def _entries(
+    old: Iterable[Requirement], revise: Callable[[str], str | None], new: Iterable[str]
+) -> tuple[Requirement, ...]:
+    return (*(replace(each, text=text) for each in old if (text := revise(each.text))), *map(Requirement, new))

@@ -11,14 +11,17 @@ from gpuenv.environment.installation import Change
 from gpuenv.environment.journal import Journal
 from gpuenv.environment.ownership import distribution_paths
 from gpuenv.environment.record import read_record
+from gpuenv.model.asked import Asked
 from gpuenv.model.plan import Plan
-from gpuenv.model.setup import Setup
+from gpuenv.model.profile import Requirement
 from gpuenv.repair.fault import Fault, NoRemedyError
 from gpuenv.repair.mending import Mending, missing_hooks, restored
-from gpuenv.repair.replanning import mended_plan
+from gpuenv.repair.replanning import Replanning
 from gpuenv.repair.restoring import restore, set_aside
 from gpuenv.repair.subject import Subject
 from gpuenv.repair.wheel_index import WheelIndex
+from gpuenv.support.specs import spec_name
+from gpuenv.workflows.changes.asking import adding, pip_name, whole_profile, without
 from gpuenv.workflows.install import install
 
 
@@ -32,18 +35,21 @@ class UnobtainableError(NoRemedyError):
 
 def apply_mending(journal: Journal, engine: Engine, subject: Subject, mending: Mending) -> None:
     journal.command = "fix"
-    index, plan = WheelIndex(subject, engine), mended_plan(subject, mending)
+    index, replanning = WheelIndex(subject, engine), Replanning(subject, mending)
     for path, text in (edit for _, remedy in mending.taken for edit in remedy.edits):
         set_aside(journal, path)
-        journal.remove([path]) if text is None else journal.write(path, text)
+        if text is None:
+            journal.remove([path])
+        else:
+            journal.write(path, text)
     _remove_wheels(journal, subject, mending)
     # Installing may need the environment's Python, so that is made whole first.
     _restore(journal, index, mending)
-    if plan.packages != subject.inventory.packages or mending.wheels.gone or mending.wheels.arriving:
-        _install(journal, index, plan, mending)
+    if mending.conda.packages != subject.inventory.packages or mending.wheels.gone or mending.wheels.arriving:
+        _install(journal, index, replanning)
         _restore(journal, index, mending)  # a package that left may have taken files that they shared
     for setup in filter(None, (remedy.setup for _, remedy in mending.taken)):
-        _set_up(journal, engine, subject, replace(plan, setup=setup))
+        _set_up(journal, engine, subject, replace(replanning.plan, setup=setup))
 
 
 def _remove_wheels(journal: Journal, subject: Subject, mending: Mending) -> None:
@@ -63,19 +69,31 @@ def _restore(journal: Journal, index: WheelIndex, mending: Mending) -> None:
                 raise UnobtainableError(fault, str(error)) from None
 
 
-def _install(journal: Journal, index: WheelIndex, plan: Plan, mending: Mending) -> None:
-    lines = [f"{name}==={version}" for name, version in mending.wheels.arriving.items()]
-    change = Change("fix", reinstall=(*index.options, *lines) if lines else ())
+def _install(journal: Journal, index: WheelIndex, replanning: Replanning) -> None:
+    plan, arriving = replanning.plan, replanning.mending.wheels.arriving
+    change = Change("fix", reinstall=tuple(f"{name}==={version}" for name, version in arriving.items()))
     if record := read_record(journal.prefix):
         # The wheels are named one by one, so that the plan's own lines are not resolved again.
         previous = replace(record.plan, pypi=plan.pypi, wheels=plan.wheels)
-        change = replace(change, request=record.request, previous=previous)
+        asked = record.asked and _asked_anew(record.asked, replanning)
+        change = replace(change, request=record.request, previous=previous, asked=asked)
     install(journal, index.engine, plan, change)
 
 
+def _asked_anew(asked: Asked, replanning: Replanning) -> Asked:
+    """As if by hand, since `install` and `update` plan again from what was asked."""
+    profile = whole_profile(asked)
+    conda = {
+        spec_name(each.text): new for each in profile.dependencies if (new := replanning.spec(each.text)) != each.text
+    }
+    pip = {pip_name(each): new for each in profile.pip if (new := replanning.pip_line(each.text)) != each.text}
+    specs = [Requirement(text) for text in (*conda.values(), *replanning.new_specs) if text]
+    lines = [Requirement(text) for text in (*pip.values(), *replanning.new_pip_lines) if text]
+    return adding(without(asked, conda, pip), specs, lines)
+
+
 def _set_up(journal: Journal, engine: Engine, subject: Subject, plan: Plan) -> None:
-    setup: Setup = plan.setup
-    staging = journal.scratch()
+    setup, staging = plan.setup, journal.scratch()
     for wheel in setup.wheel_files:
         if files := {source: path for source, path in wheel.files.items() if not (journal.prefix / path).exists()}:
             place_wheel_files(engine, replace(wheel, files=files), subject.platform, staging)

@@ -1,0 +1,61 @@
+"""The proof and the files together: one finding for one root cause, and from failed to proved."""
+
+import pytest
+
+from tests.proof.toys import HERE, NVRTC, Toy, compiled, gpus
+from tests.repair.packages import add_wheel, library
+from tests.repair.places import Place, causes, gpuenv_json, suggested
+
+
+@pytest.fixture
+def venv(place, tmp_path, monkeypatch):
+    """With a PyTorch that computes, on a machine with an A100."""
+    files = {
+        "torch/__init__.py": f"from torch import core\n{(HERE / 'toy_torch.py').read_text()}",
+        "torch/core.py": "",
+        "torch/lib/libnvrtc.so.12": compiled(NVRTC).read_bytes(),
+        "torch/lib/libcudnn.so.9": library("libcudnn.so.9", "own"),
+    }
+    add_wheel(tmp_path / "index", "torch", "2.5.1", files)
+    monkeypatch.setenv("UV_INDEX_URL", (tmp_path / "index").as_uri())
+    for name, value in {**gpus("A100"), "OPENBLAS_NUM_THREADS": "1"}.items():
+        monkeypatch.setenv(name, value)
+    made = Place(Toy(tmp_path / "venv").prefix, None)
+    made.pip("install", "torch")
+    return made
+
+
+def test_a_lost_module_is_one_finding_whose_command_leads_to_proved(venv):
+    (venv.site / "torch/core.py").unlink()
+    (found,) = gpuenv_json("check", venv.prefix, code=1)["findings"]
+    assert found["cause"] == "files-damaged"
+    assert found["evidence"][0].endswith("torch/core.py is missing")
+    assert gpuenv_json(*suggested(found), code=0)["verdict"] == "proved"
+
+
+def test_a_lost_library_fails_although_no_check_called_it(venv):
+    (venv.site / "torch/lib/libcudnn.so.9").unlink()
+    proof = gpuenv_json("check", "--python", venv.python, code=1)
+    assert causes(proof["findings"]) == ["files-damaged"]
+
+
+def test_a_patched_module_is_named_and_does_not_fail(venv):
+    (core := venv.site / "torch/core.py").unlink()
+    core.write_text("PATCHED = True\n")
+    proof = gpuenv_json("check", venv.prefix, code=0)
+    assert (proof["verdict"], causes(proof["findings"])) == ("proved", ["files-damaged"])
+
+
+def test_what_has_just_run_is_left_alone_whatever_the_tables_say(venv, monkeypatch):
+    for name, value in gpus("RTX 5090").items():
+        monkeypatch.setenv(name, value)
+    assert causes(venv.doctor()) == ["gpu-arch-unsupported"]
+    result = gpuenv_json("fix", venv.prefix, code=0)
+    assert (result["verdict"], result["findings"], result["changed"]) == ("proved", [], False)
+
+
+def test_a_hidden_gpu_is_left_with_the_command_and_the_line(venv, home, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    (home / ".zshrc").write_text("export CUDA_VISIBLE_DEVICES=\n")
+    (left,) = gpuenv_json("fix", venv.prefix, code=1)["remaining"]
+    assert left["fix"].startswith(f"run `unset CUDA_VISIBLE_DEVICES`, and delete line 1 of {home}/.zshrc")
