@@ -107,6 +107,12 @@ def test_files_are_merged_by_their_marks(home, site, user, expected):
     assert json.loads(json.dumps({key: getattr(load_settings(), key) for key in expected})) == expected
 
 
+def test_a_misspelt_priority_is_not_taken_for_the_default(home):
+    configure(home, "channels: [a]\nchannel_priority: strcit")
+    with pytest.raises(api.InputError, match=r"site\.yml:2: 'strcit'"):
+        load_settings()
+
+
 def test_a_final_setting_holds_against_a_variable(home, monkeypatch):
     configure(home, "allowlist_channels: [a] #!final\ndenylist_channels: [b]")
     monkeypatch.setenv("CONDA_ALLOWLIST_CHANNELS", "c")

@@ -11,6 +11,8 @@ from gpuenv.engine.layering import Entry, entry_at, merged
 from gpuenv.support.files import typed_path
 from gpuenv.support.values import from_data
 
+# Older files say true or false.
+_PRIORITIES = ("strict", "flexible", "disabled", "true", "false", "yes", "no", "on", "off")
 _ALIASES = {
     "channel": "channels",
     "envs_path": "envs_dirs",
@@ -63,7 +65,11 @@ def _read(path: Path) -> dict[str, Entry]:
     pairs = read_document(path, may_be_empty=True).pairs("conda's settings")
     named = {_ALIASES.get(name := key.text("a key"), name): (key, value) for key, value in pairs}
     found = {name: entry_at(key, value) for name, (key, value) in named.items() if name in _KEYS and not value.is_empty}
-    from_data({name: entry.plain for name, entry in found.items()}, Settings, path)
+    priority = from_data({name: entry.plain for name, entry in found.items()}, Settings, path).channel_priority
+    if priority.lower() not in _PRIORITIES:
+        raise named["channel_priority"][1].error(
+            f"{priority!r} is no channel_priority", "write strict, flexible or disabled."
+        )
     return found
 
 
