@@ -5,6 +5,7 @@ import socket
 from pathlib import Path
 
 import pytest
+import yaml
 
 from gpuenv.cli.main import run_command
 from gpuenv.engine.pypi_indexes import pip_settings_for_uv
@@ -241,3 +242,20 @@ def test_what_adapt_writes_for_a_project_needs_no_more_adapting(run, output):
     run("adapt", "project", *H100, "-o", "project/requirements.txt", "--force", code=2)
     run("adapt", "project", *H100, "-o", output)
     assert {"name": "torch", "version": "2.1.2", "size": None} in run("plan", output, *H100, "--resolve")["wheels"]
+
+
+def test_lock_and_requirements_hold_the_whole_resolution(run):
+    project("hungry")
+    text = run("export", "project", *H100, "--format", "requirements")["text"]
+    assert text.splitlines() == ["# For Python 3.12 on linux-64", "hungry==1.0", "numpy==1.26.4"]
+    lock = yaml.safe_load(run("export", "project", *H100, "--format", "lock", "-o", "-")["text"])
+    assert [entry["name"] for entry in lock["package"] if entry["manager"] == "pip"] == ["hungry", "numpy"]
+
+
+def test_exactly_the_resolution_is_installed_and_exported_again(run, release):
+    release("app", "1.0", "small", "cupy")
+    release("cupy-cuda12x", "14.0.0")
+    project("app", "cupy-cuda12x==14.0.0")
+    run("create", "project", "-p", "env", *H100, "--platform", "linux-aarch64", "--no-check")
+    lines = run("export", "./env", "--format", "requirements")["text"].splitlines()
+    assert lines[1:] == ["app==1.0", "cupy-cuda12x==14.0.0", "small==2.0"]

@@ -59,7 +59,7 @@ def take_same_release_from_conda(draft: Draft, planner: Planner) -> None:
         undo, names = draft.checkpoint(), named_in(draft, stack.companions)
         reason = f"{planner.channel_names} has this release for {planner.gpu_names}, and the default index has not"
         move_to_conda(draft, stack, dict.fromkeys(names), reason)
-        if not planner.can_plan(line.text or "" for line in draft.conda_lines(stack.package, "python", *names)):
+        if not planner.can_plan(line.text or "" for line in draft.conda_lines(*stack.conda_names, "python", *names)):
             undo()
 
 

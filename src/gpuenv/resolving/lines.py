@@ -71,7 +71,9 @@ def move_to_pip(draft: Draft, line: Line, reason: str, guessed: bool = False) ->
 def move_to_conda(draft: Draft, stack: Stack, builds: dict[str, str | None], reason: str) -> None:
     """A framework and packages that go with it, each with its build pattern. Their versions stay."""
     own = wheels()[stack.name].names if stack.name in wheels() else stack.package
-    for name, build in {stack.package: "cuda*" if stack.has_cpu_builds else None, **builds}.items():
+    # A front end that conda has under the same name keeps its own pin, as jax does beside jaxlib.
+    fronts = dict.fromkeys(name for name in named_in(draft, stack.names) if re.fullmatch(own, name))
+    for name, build in {**fronts, stack.package: "cuda*" if stack.has_cpu_builds else None, **builds}.items():
         pattern = own if name == stack.package else re.escape(project_of(name))
         lines = {line: need for line, need in bounding_lines(draft).items() if re.fullmatch(pattern, need.name)}
         version = next(filter(None, (need.conda_version for need in lines.values())), None)

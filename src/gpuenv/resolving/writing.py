@@ -9,7 +9,6 @@ import yaml
 from gpuenv.model.finding import Finding
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Requirement
-from gpuenv.model.pypi_file import WHOLE_SET, by_version
 from gpuenv.planning.pip_needs import needs_of, parse_need
 from gpuenv.planning.projects import by_project
 from gpuenv.resolving.solver import conda_versions, python_of
@@ -67,7 +66,7 @@ def _pip_lines(plan: Plan) -> list[str]:
     """With the planner's own, and with the constraints that bind something."""
     bounds = needs_of(plan.profile.project.constraints if plan.profile.project else (), plan.platform, python_of(plan))
     binding = (need.entry.text for need in bounds if any(wheel.name == need.name for wheel in plan.wheels))
-    return list(dict.fromkeys(map(by_version, (*(line for line in plan.pypi if line != WHOLE_SET), *binding))))
+    return list(dict.fromkeys(line.partition("  #")[0] for line in (*plan.pypi, *binding)))
 
 
 def _asked_of_conda(plan: Plan, with_needs: bool) -> dict[str, str]:

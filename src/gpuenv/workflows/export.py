@@ -22,20 +22,22 @@ from gpuenv.model.finding import Finding
 from gpuenv.model.machine import Target
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Profile, Requirement
-from gpuenv.model.pypi_file import PypiFile, by_version
+from gpuenv.model.pypi_file import WHOLE_SET, PypiFile, by_version
+from gpuenv.resolving.writing import left_out, requirements_text
 from gpuenv.support.files import real_path
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import listed
 from gpuenv.workflows.export_deployed import CONTAINER_FILES, export_container_file, export_modulefile
-from gpuenv.workflows.export_lock import export_explicit, export_lock, standing_plan
+from gpuenv.workflows.export_lock import chosen, export_explicit, export_lock, standing_plan
 from gpuenv.workflows.export_source import Exported, environment_text, write_recipe
 from gpuenv.workflows.locked import read_locked
-from gpuenv.workflows.plan import locked_kind, plan_profile
+from gpuenv.workflows.plan import is_resolved_first, locked_kind, plan_profile
+from gpuenv.workflows.plan import plan as planned
 from gpuenv.workflows.request import Request
 from gpuenv.workflows.sources import load_request
 from gpuenv.workflows.spec_lists import is_spec, spec_list_name
 
-FORMATS = ("environment", "explicit", "lock", "recipe", "dockerfile", "apptainer", "modulefile")
+FORMATS = ("environment", "explicit", "lock", "recipe", "dockerfile", "apptainer", "modulefile", "requirements")
 # Where PyPI and its mirrors keep a file. By its name alone, any other could be taken for a stranger's package.
 _ON_PYPI = re.compile(r"https?://\S+/packages/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{60}/")
 
@@ -55,6 +57,8 @@ def export(
             return _unsolved(request, environment, format, output, force)
         if format in CONTAINER_FILES:
             return export_container_file(request, environment, format, progress)
+        if format == "requirements":
+            return _requirements(request, environment, progress)
         if format == "modulefile":
             return export_modulefile(environment)
         return (export_lock if format == "lock" else export_explicit)(request, environment, progress)
@@ -65,6 +69,15 @@ def export(
         exported = make()
         draft.write_bytes(exported.text.encode("utf-8", "surrogateescape"))
     return exported
+
+
+def _requirements(request: Request, environment: Environment | None, progress: Progress) -> Exported:
+    with Engine(request.channels, progress) as engine:
+        plan = chosen(replace(request, resolve=True), environment, engine)
+    if environment or locked_kind(request.source):
+        lines = tuple(entry.text for entry in _pip_lines(plan) if entry.text != WHOLE_SET)
+        plan = replace(plan, profile=replace(plan.profile, project=None), pypi=lines, wheels=())
+    return Exported((*plan.warnings, *left_out(plan, of_requirements=True)), requirements_text(plan, exact=True))
 
 
 def _unsolved(
@@ -109,7 +122,8 @@ def _profile_and_target(request: Request, environment: Environment | None, scrat
         platform = resolve_target(request.target)[0].platform if request.target != Target() else None
         plan = read_locked(replace(request, target=Target(platform=platform)), kind, for_this_machine=False).plan
     else:
-        return load_request(request), request.target
+        profile = load_request(request)
+        return (planned(request).profile if is_resolved_first(profile, request) else profile), request.target
     # A lock holds its check scripts as text.
     scripts = {check: plan.setup.files[check] for check in plan.profile.checks or () if check in plan.setup.files}
     write_files(scratch, scripts)

@@ -24,7 +24,7 @@ from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.machine import Machine, Target
 from gpuenv.model.plan import Package, Plan
-from gpuenv.model.pypi_file import by_version
+from gpuenv.model.pypi_file import PypiFile, by_version
 from gpuenv.planning.locked import adopted, fitted
 from gpuenv.planning.sources.marks import installed_toolkit
 from gpuenv.profiles.pip_syntax import require_paths
@@ -70,13 +70,20 @@ def settled(request: Request, environment: Environment | None, engine: Engine) -
     plan = chosen(request, environment, engine)
     if not environment and locked_kind(request.source):
         plan = _with_whole_records(plan, engine)
+    elif not environment and plan.wheels and not plan.unresolved:
+        files = (PypiFile(wheel.name, wheel.version, wheel.url, wheel.sha256) for wheel in plan.wheels)
+        plan = replace(plan, pypi=tuple(file.line for file in files))
     elif not environment and plan.pypi:
         require_paths(plan.profile)
         # Only the conda packages themselves tell which PyPI names they provide.
         with trial_environment(plan, engine) as trial:
             engine.progress.step("Resolving the PyPI packages")
-            install_lines(Journal(trial.prefix), engine, plan)
+            whole = replace(plan, pypi=(*plan.resolved_lines, *plan.unresolved)) if plan.wheels else plan
+            install_lines(Journal(trial.prefix), engine, whole)
             plan = replace(plan, pypi=installed_lines(trial))
+    own = plan.profile.project.packages if plan.profile.project and not environment else ()
+    editable = (f"-e {package.folder.as_uri()}" for package in own)
+    plan = replace(plan, pypi=tuple(dict.fromkeys((*plan.pypi, *editable))), wheels=(), unresolved=())
     options = list(filter(is_index_option, plan.pypi))
     lines = pinned(engine, [line for line in plan.pypi if line not in options], options, plan)
     wheels = [replace(w, requirement=pinned(engine, [w.requirement], (), plan)[0]) for w in plan.setup.wheel_files]

@@ -23,6 +23,7 @@ breaks:
   - {names: pytorch|pytorch-gpu|torch, at: 2.6, what: "From PyTorch 2.6, torch.load takes only weights by default"}
   - {names: pytorch-lightning, at: 2, what: Lightning 2 changed the Trainer's arguments and hooks}
 floors:
+  - {project: mmdet, floor: 3.4, beside: mmcv, since: 2.2}
   - {project: pytorch-lightning, floor: 1.5, beside: torchmetrics, since: 0.8}
   - {project: pytorch-lightning, floor: 1.8, beside: torchmetrics, since: 1.0}
   - {project: timm, floor: 0.4.5, beside: torch, since: 2.0}
