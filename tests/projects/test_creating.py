@@ -82,18 +82,29 @@ def test_what_was_compiled_for_one_gpu_is_not_given_to_another(tmp_path):
         assert python(tmp_path / str(at), asking) == capability
 
 
+FAKED = """
+import gpuenv_needed, os, psutil  # as a script does that uses cpp_extension
+open("own.py", "w").write("print(%s)" % os.environ["CUDAARCHS"])
+"""
+
+
+def test_source_package_with_cuda_code_is_built_after_the_rest(project, tmp_path):
+    script = setup(first=f"{FAKED}# CUDAExtension")
+    add_sdist(tmp_path, "gpuenv_own", "1", setup=script, more=["kernel.cu"])
+    lines = (project / "requirements.txt").read_text() + f"-f {tmp_path}/gpuenv_own\ngpuenv_own\n"
+    gpuenv("create", write(project, {"requirements.txt": lines}), "-p", tmp_path / "env", *H100, "--no-check")
+    assert python(tmp_path / "env", "import own, importlib.util as u; print(u.find_spec('psutil'))") == "90\nNone"
+
+
 KERNEL = """
-    #include <torch/extension.h>
-    #include <ATen/cuda/CUDAContext.h>
+    #include <c10/cuda/CUDAStream.h>
+    #include <cusparse.h>
+    #include <pybind11/pybind11.h>
 
-    __global__ void twice_kernel(float *values, int count) {
-        int at = blockIdx.x * blockDim.x + threadIdx.x;
-        if (at < count) values[at] *= 2;
-    }
+    __global__ void twice_kernel(float *values) { values[threadIdx.x] *= 2; }
 
-    void twice(torch::Tensor values) {
-        int count = values.numel();
-        twice_kernel<<<count / 256 + 1, 256, 0, at::cuda::getCurrentCUDAStream()>>>(values.data_ptr<float>(), count);
+    void twice(size_t address, int count) {
+        twice_kernel<<<1, count, 0, c10::cuda::getCurrentCUDAStream()>>>((float *)address);
     }
 
     PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) { module.def("twice", &twice); }

@@ -8,10 +8,12 @@ from gpuenv.environment.build_tools import missing_tools
 from gpuenv.formats.inventory import read_inventory
 from gpuenv.model.machine import Gpu, Machine
 from gpuenv.model.plan import Package, Plan, Wheel
-from gpuenv.model.profile import Profile
+from gpuenv.model.profile import LocalPackage, Profile, Project
 from gpuenv.model.version import Version
 from gpuenv.planning.toolchain import compiled_here, gpu_variables, toolchain_specs, with_build_variables
 from gpuenv.support.resources import free_memory
+from gpuenv.workflows.compiled_code import missed_targets
+from tests.audit.binaries import fatbin, library
 from tests.projects.helpers import write
 
 EXTENSION = Wheel("kernels", "1", is_source=True, compiles_cuda=True)
@@ -74,8 +76,8 @@ def test_repositories_that_are_known_to_compile_cuda():
 def test_build_tools_never_bring_another_framework(tmp_path, torch, declared, setuptools):
     metadata = f"Metadata-Version: 2.1\nName: torch\nVersion: {torch}\n"
     write(tmp_path, {f"lib/python3.11/site-packages/torch-{torch}.dist-info/METADATA": metadata})
-    tools = missing_tools(["torch==2.0", "cython", *declared], read_inventory(tmp_path))
-    assert [text for text in tools if text.startswith(("torch", "cython", "setuptools"))] == ["cython", *setuptools]
+    tools = missing_tools(["torch==2.0", "pybind11", *declared], read_inventory(tmp_path))
+    assert [text for text in tools if text.startswith(("torch", "pybind", "setup"))] == ["pybind11", *setuptools]
 
 
 @pytest.mark.parametrize(
@@ -90,3 +92,11 @@ def test_memory_is_that_of_the_job(tmp_path, groups, limits, gigabytes):
     write(tmp_path, {"proc/meminfo": f"MemTotal: 1 kB\nMemAvailable:  {100 << 20} kB", "proc/self/cgroup": groups})
     write(tmp_path / "sys/fs/cgroup", limits)
     assert free_memory(tmp_path) == gigabytes << 30
+
+
+@pytest.mark.parametrize(("built", "causes"), [("sm_80 sm_90", []), ("sm_80", ["gpu-arch-unsupported"])])
+def test_extension_whose_script_ignored_the_target_is_reported(tmp_path, built, causes):
+    library(tmp_path / "project" / "ops" / "_C.so", fatbin(built))
+    project = Project(tmp_path, packages=(LocalPackage(tmp_path / "project", "ops", compiles_cuda=True),))
+    planned = replace(plan("12.4", "9.0"), profile=Profile(project=project))
+    assert [finding.cause for finding in missed_targets(tmp_path / "env", planned)] == causes

@@ -15,7 +15,7 @@ from gpuenv.stacks.extensions import extends_framework, extensions
 from gpuenv.support.text import read_text
 
 # Extensions' scripts import or run these without declaring them.
-_USUAL = ("wheel", "ninja", "packaging", "psutil", "numpy", "editables")
+_USUAL = ("wheel", "ninja", "packaging", "psutil", "numpy", "cython", "editables")
 # Many still import pkg_resources, which later releases lack.
 _SETUPTOOLS = "setuptools<81"
 

@@ -21,7 +21,7 @@ from gpuenv.formats.inventory import read_inventory
 from gpuenv.model.finding import Finding, InputError
 from gpuenv.model.plan import Plan
 from gpuenv.model.profile import LocalPackage, Project
-from gpuenv.planning.toolchain import gpu_variables
+from gpuenv.planning.toolchain import compiled_here, cuda_repository, gpu_variables
 from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.stacks.extensions import extensions
 from gpuenv.support.files import listing
@@ -57,6 +57,13 @@ def install_own_packages(journal: Journal, engine: Engine, plan: Plan, previous:
     if gone := {package.name for package in _own(previous) if package.name} - staying:
         remove_distributions(journal, read_inventory(journal.prefix), gone)
     return _install(journal, engine, plan, list(_outdated_packages(plan, previous)))
+
+
+def is_extension_line(plan: Plan, line: str) -> bool:
+    """Of a lock's lines, one that is compiled against the framework."""
+    if folder := local_path(line):
+        return is_extension(Path(folder))
+    return line.partition(" @ ")[0] in compiled_here(plan) or bool(cuda_repository(line))
 
 
 def with_extensions_apart(plan: Plan) -> Plan:

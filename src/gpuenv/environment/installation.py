@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi import place_wheel_files
 from gpuenv.environment.additions import outdated_additions, run_steps, write_additions
-from gpuenv.environment.compiling import install_own_packages
+from gpuenv.environment.compiling import install_own_packages, with_extensions_apart
 from gpuenv.environment.conda_meta import HISTORY, history_text, settings_texts
 from gpuenv.environment.distributions import install_lines, remove_distributions
 from gpuenv.environment.journal import Journal, require_inside
@@ -95,12 +95,13 @@ class Installation:
         notes = [] if change.request is None else [*write_additions(journal, plan, change.previous, self._packaged())]
         notes += run_post_link_scripts(journal, self.engine, packages.arriving, plan.platform == host_platform())
         held = None if change.anew else change.previous
+        ordered = with_extensions_apart(plan) if change.locked and not wheelhouse else plan
         if is_resolved(plan) and not change.locked:
             notes += install_resolved(journal, self.engine, plan, held)
         else:
-            self._install_pypi(plan, wheelhouse)
+            self._install_pypi(ordered, wheelhouse)
         self._reinstall(plan)
-        notes += install_own_packages(journal, self.engine, plan, held)
+        notes += install_own_packages(journal, self.engine, ordered, held)
         run_steps(journal, plan)
         plan = replace(plan, warnings=(*plan.warnings, *notes))
         self._remember(plan, packages)

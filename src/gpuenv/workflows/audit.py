@@ -13,6 +13,7 @@ from gpuenv.environment.record import read_record
 from gpuenv.machine.target import resolve_target
 from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Target
+from gpuenv.workflows.compiled_code import project_libraries
 
 
 def audit(path: Path, target: Target) -> Audit:
@@ -32,19 +33,11 @@ def audit(path: Path, target: Target) -> Audit:
 
 
 def _project_libraries(prefix: Path) -> dict[str, Binary]:
-    """A package that is installed editable has its compiled extensions in its own folder."""
     try:
         record = read_record(prefix)
     except InputError:
         return {}  # a damaged record does not keep the binaries from being read
-    if not (project := record and record.plan.profile.project):
-        return {}
-    from gpuenv.projects.walking import files_under
-
-    paths = (
-        path for package in project.packages for kind in (".so", ".pyd") for path in files_under(package.folder, kind)
-    )
-    return {str(path): binary for path in paths if (binary := scan.read_file(path))}
+    return project_libraries(record.plan) if record else {}
 
 
 def _read_one(path: Path) -> dict[str, Binary]:

@@ -12,6 +12,7 @@ from gpuenv.environment.installation import Change, Installation, Wheelhouse
 from gpuenv.environment.journal import Journal
 from gpuenv.formats.lock_writing import CHECKS_FOLDER
 from gpuenv.model.plan import Plan
+from gpuenv.planning.toolchain import compiled_here
 from gpuenv.workflows.staging import Replan, stage_audited
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def install(
     journal.command = change.command
     try:
         installation = Installation(journal, engine, change)
-        return installation.finish(stage_audited(installation, plan, replan), wheelhouse)
+        plan = installation.finish(stage_audited(installation, plan, replan), wheelhouse)
     except BaseException as error:
         engine.stop()  # nothing may go on writing while the journal is undone
         if isinstance(error, BuildError):
@@ -38,6 +39,11 @@ def install(
 
             raise explained(error) from None
         raise
+    if not compiled_here(plan):
+        return plan
+    from gpuenv.workflows.compiled_code import missed_targets
+
+    return replace(plan, warnings=(*plan.warnings, *missed_targets(journal.prefix, plan)))
 
 
 def install_fixed(journal: Journal, engine: Engine, plan: Plan, change: Change, locked: Locked | None) -> Plan:

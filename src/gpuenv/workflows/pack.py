@@ -7,7 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from gpuenv.engine.engine import Engine
+from gpuenv.engine.pypi_building import BuildError
 from gpuenv.engine.pypi_files import build_wheel, download, logins
+from gpuenv.environment.compiling import build_wheel_in_sight, is_extension_line
+from gpuenv.environment.distributions import install_lines
+from gpuenv.environment.journal import Journal
 from gpuenv.formats.bundle import CONDA, PARTS, PYPI, write_bundle
 from gpuenv.formats.lock_writing import lock_text
 from gpuenv.formats.output import drafting
@@ -15,10 +19,11 @@ from gpuenv.machine.target import host_platform
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import InputError
 from gpuenv.model.plan import Plan
-from gpuenv.model.pypi_file import PypiFile
+from gpuenv.model.pypi_file import WHOLE_SET, PypiFile
 from gpuenv.support.files import hash_of
 from gpuenv.support.progress import SILENT, Progress
 from gpuenv.support.wording import listed
+from gpuenv.workflows.build_failures import explained
 from gpuenv.workflows.export_lock import scratch_folder, settled, trial_environment
 from gpuenv.workflows.request import Request
 
@@ -72,6 +77,20 @@ def _build(lines: list[str], plan: Plan, engine: Engine, folder: Path) -> Iterat
         engine.progress.step(f"Building a wheel of {names}")
         for line in lines:
             before = set(folder.iterdir())
-            build_wheel(engine, trial.python, line, folder)
+            _build_one(line, plan, engine, trial, folder)
             for wheel in set(folder.iterdir()) - before if line.startswith("-e ") else ():
                 yield line, f"{wheel.name.partition('-')[0]} @ {line.removeprefix('-e ')}"
+
+
+def _build_one(line: str, plan: Plan, engine: Engine, trial: Environment, folder: Path) -> None:
+    """An extension is compiled against the bundle's own wheels, for the bundle's GPUs."""
+    if not is_extension_line(plan, line):
+        build_wheel(engine, trial.python, line, folder)
+        return
+    journal = Journal(trial.prefix)
+    try:
+        if ready := [wheel.as_uri() for wheel in sorted(folder.glob("*.whl"))]:
+            install_lines(journal, engine, replace(plan, pypi=(WHOLE_SET, *ready)))
+        build_wheel_in_sight(journal, engine, plan, line, folder)
+    except BuildError as error:
+        raise explained(error) from None
