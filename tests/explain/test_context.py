@@ -2,12 +2,15 @@
 
 import re
 import shlex
+import subprocess
+import sys
 
 import pytest
 
 from gpuenv.cli.main import command_parser
 from gpuenv.diagnosis.log_patterns import patterns
 from gpuenv.diagnosis.logs import explain_text
+from tests.support.cli import gpuenv
 
 
 def traceback(*files, error):
@@ -93,10 +96,13 @@ def test_a_path_from_the_log_enters_a_command_only_as_a_plain_word():
     assert "`gpuenv fix ENV`" in finding.fix
 
 
-def test_every_gpuenv_command_in_a_fix_is_one_that_gpuenv_takes():
+def test_every_gpuenv_command_in_a_fix_is_taken_also_for_a_venv(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
     known = patterns()
     fixes = " ".join(item.fix for item in (*known.rules, *known.situations, *known.advice.values()))
-    commands = {tuple(shlex.split(line)) for line in re.findall(r"`gpuenv ([^`]+)`", fixes.replace("{env}", "/e"))}
-    assert ("fix", "/e") in commands
+    commands = {tuple(shlex.split(line)) for line in re.findall(r"`gpuenv ([^`]+)`", fixes)}
+    assert ("fix", "{env}") in commands
     for name, *words in commands:
         command_parser(name).parse_args(words)
+        if words == ["{env}"]:
+            assert gpuenv(name, tmp_path, code=None).code in (0, 4)

@@ -9,11 +9,11 @@ from tests.support.driver import add_cupti, driver_folder, stand_in_driver
 
 # Waits until gpuenv, its parent, has seen the context: it then stops looking, and sleeps until a signal comes.
 UNTIL_SEEN = """
-def wakeups():
-    return open(f"/proc/{os.getppid()}/status").read().partition("voluntary_ctxt_switches:")[2].split()[0]
+def state():
+    return [line for line in open(f"/proc/{os.getppid()}/status") if line.startswith(("State", "voluntary"))]
 before = None
-while before != wakeups():
-    before = wakeups()
+while before != state() or "sleeping" not in before[0]:
+    before = state()
     time.sleep(0.5)
 """
 

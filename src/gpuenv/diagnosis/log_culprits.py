@@ -11,6 +11,8 @@ from gpuenv.diagnosis.log_scan import Hit
 # A frame in `_ops.py` only passes a call on to the extension that the frame before it names.
 _PACKAGE = re.compile(r"(?:site|dist)-packages[/\\]+([A-Za-z]\w{1,60})(?=[/\\.])(?![/\\]+_ops\.py)")
 _PREFIX = re.compile(r"""(?:^|[\s"'(])(/[\w.@+/-]{1,300}?)/lib/python\d\.\d+t?/site-packages/""")
+# A system's own Python, a user's own packages, and pip's temporary build environment.
+_NO_ENVIRONMENT = re.compile(r"/usr(/local)?|.*/\.local|.*/overlay")
 _NEVER_TO_BLAME = {"pip", "setuptools", "pkg_resources", "numpy", "nvidia", "IPython"}
 # About one frame of a traceback, with its source line.
 _LAST_FRAME = 400
@@ -36,11 +38,9 @@ def culprits(hit: Hit, stack: str | None, named: Set[str]) -> dict[str, str]:
 
 
 def environment_in(text: str) -> str | None:
-    """That of the last frame. A system's own Python is no environment."""
+    """That of the last frame."""
     prefix = _last(_PREFIX.findall(text))
-    return (
-        None if not prefix or prefix in ("/usr", "/usr/local") or prefix.endswith(("/.local", "/overlay")) else prefix
-    )
+    return prefix if prefix and not _NO_ENVIRONMENT.fullmatch(prefix) else None
 
 
 def _extension(module: str) -> str | None:

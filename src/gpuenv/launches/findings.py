@@ -39,11 +39,8 @@ def _unused_finding(signs: Signs, setting: Setting, machine: Machine) -> Finding
 def _likeliest_cause(signs: Signs, setting: Setting, machine: Machine) -> tuple[str, str]:
     imported = [stack_modules()[module] for module in signs.noted("imported")]
     # A process that was stopped has not told what it imported.
-    suspects = (
-        imported
-        if "ended" in signs.notes or not signs.notes
-        else [name for name in setting.builds if name in stack_runs()]
-    )
+    untold = signs.notes and "ended" not in signs.notes
+    suspects = [name for name in setting.builds if name in stack_runs()] if untold else imported
     if switches := [each for each in signs.noted("set") if each.partition("=")[0] in cpu_switches(suspects)]:
         names = listed(dict.fromkeys(switch.partition("=")[0] for switch in switches))
         return f"It ran with {listed(switches)}, which selects the CPU.", f"unset {names}, in the program too."
@@ -59,10 +56,8 @@ def _likeliest_cause(signs: Signs, setting: Setting, machine: Machine) -> tuple[
         titles = listed(stack_proofs()[name].title for name in imported)
         check = f"`gpuenv check {shlex.quote(str(setting.prefix))}` shows whether the environment is at fault"
         return f"It imported {titles} and never opened a GPU, so most likely it chose the CPU.", f"{select}. {check}."
-    return (
-        "No process of it opened a GPU on this machine.",
-        f"{select}. Put `gpuenv run` after srun or ssh, not before.",
-    )
+    launchers = "Put `gpuenv run` after srun or ssh, not before"
+    return "No process of it opened a GPU on this machine.", f"{select}. {launchers}."
 
 
 def _uncounted_finding(signs: Signs, setting: Setting, machine: Machine) -> Finding:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-# The driver maps the first when a process opens a context, and not when it only asks which GPUs there are.
-_CONTEXT_MARKS = (b"/nvidia-uvm\n",)
+# The driver maps this device when a process opens a context, and not when it only asks which GPUs there are.
+_CONTEXT_MARK = b"/nvidia-uvm\n"
 
 
 class Descendants:
@@ -34,7 +34,7 @@ def mapped_files(pid: int) -> bytes:
 
 
 def holds_context(maps: bytes) -> bool:
-    return any(mark in maps for mark in _CONTEXT_MARKS)
+    return _CONTEXT_MARK in maps
 
 
 def _read(pid: int, name: str) -> bytes:
