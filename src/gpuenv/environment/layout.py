@@ -42,5 +42,7 @@ def is_unsettled(prefix: Path) -> bool:
     """Whether a change is under way or was cut short, so that this is neither the old environment nor the new."""
     if any(os.path.exists(prefix / name) for name in (JOURNAL, REMOVING, DISPOSABLE, HALF_SWAPPED)):
         return True
+    if os.path.exists(prefix / VACANT) and os.path.exists(prefix / LOCK):
+        return True
     swapped = swap_folder(prefix)
     return os.path.exists(swapped / "restoring") or (os.path.exists(swapped / "old") and not prefix.exists())

@@ -40,7 +40,6 @@ def distribution_paths(distribution: Distribution) -> list[str]:
 
 
 def owned_paths(inventory: Inventory) -> list[str]:
-    """The files that name others come after those."""
     prefix, additions = inventory.prefix, []
     with contextlib.suppress(InputError):  # a damaged record must not stop --force or remove
         additions = own_additions(prefix, record.plan) if (record := read_record(prefix)) else []
@@ -53,7 +52,7 @@ def owned_paths(inventory: Inventory) -> list[str]:
         *(path for each in inventory.conda for path in package_paths(prefix, each)),
         *matching(prefix, _BOOKKEEPING),
     ]
-    return sorted(dict.fromkeys(paths), key=lambda path: (path.startswith("conda-meta/"), path.endswith("/RECORD")))
+    return list(dict.fromkeys(paths))
 
 
 def replaceable_in(inventory: Inventory, staging: Path) -> Replaceable:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gpuenv.environment import layout
 from gpuenv.environment.ownership import owned_paths, unowned
+from gpuenv.environment.record import RECORD
 from gpuenv.environment.registry import unregister
 from gpuenv.environment.tree import Tree, is_bytecode
 from gpuenv.formats.inventory import read_inventory
@@ -25,10 +26,14 @@ def finish_removal(prefix: Path) -> None:
 def delete_owned(tree: Tree, owned: Sequence[str]) -> None:
     """With Python's bytecode, and the folders that are left empty."""
     tree.delete_bytecode(owned)
-    tree.delete(owned)
+    # What lists other files goes after them, since a second try needs it.
+    listings = {path for path in owned if path.startswith("conda-meta/") or path.endswith(("/RECORD", RECORD))}
+    tree.delete(listed := [path for path in owned if path not in listings])
+    tree.prune(listed)
+    tree.delete(path for path in owned if path in listings)
     for path in list(unowned(tree, set(owned))):
         if is_bytecode(path):
             tree.delete([path])
         elif tree.is_hollow(path):
             tree.delete_all(path)
-    tree.prune(owned)
+    tree.prune(listings)

@@ -92,6 +92,9 @@ def _undo(tree: Tree, step: Step, backups: dict[str, str]) -> list[str]:
     tree.delete(path for path in added if path not in kept)
     kept.update(path for path, backup in backups.items() if not _restore(tree, path, backup))
     tree.prune(added, spared=step.standing)
+    # Last, since a second try needs them.
+    tree.delete(records := [f"conda-meta/{name}" for name in step.records])
+    tree.prune(records)
     return sorted(kept)
 
 
@@ -101,8 +104,7 @@ def _added(tree: Tree, step: Step) -> dict[str, Stamp | None]:
     if not step.records:
         return dict(step.added)
     installs = (each for each in conda_installs(tree.root, skip_damaged=True) if each.record.name in step.records)
-    # The records go last, since a second try needs them.
-    paths = [*(path for each in installs for path in each.paths), *(f"conda-meta/{name}" for name in step.records)]
+    paths = [path for each in installs for path in each.paths]
     stamps, now = {path: stamp_of(tree.at(path)) for path in paths}, time.time_ns()
     return {path: None if stamp and step.placed_at < stamp[1] <= now else stamp for path, stamp in stamps.items()}
 
