@@ -14,7 +14,7 @@ from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Machine
 from gpuenv.model.proof import Proof, Verdict
 from gpuenv.support.files import write_whole
-from gpuenv.support.secrets import without_secrets
+from gpuenv.support.secrets import public_data
 from gpuenv.support.values import from_data, require_format, to_data
 
 FORMAT = 1
@@ -48,9 +48,9 @@ def save_proof(environment: Environment, proof: Proof) -> None:
     here = next((node.machine for node in proof.nodes if node.name is None), None)
     now = datetime.now(timezone.utc).replace(microsecond=0)
     saved = _Saved(FORMAT, proof.verdict, now, _basis(environment, here))
-    text = json.dumps({**to_data(saved), **proof.to_json()}, indent=2)
+    text = json.dumps(public_data({**to_data(saved), **proof.to_json()}), indent=2)
     with contextlib.suppress(OSError):
-        write_whole(_path(environment), without_secrets(text) + "\n")
+        write_whole(_path(environment), text + "\n")
 
 
 def forget_proof(environment: Environment) -> None:

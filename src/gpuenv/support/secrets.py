@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 # Only where a URL lies in a text. A password that was typed with a space or a slash in it is taken in too.
-_URL = re.compile(r"(?<![\w+.-])[A-Za-z][\w+.-]*://(?:[^\s/:@\[]*:(?!\d+(?![^\s/\"',;)\]]))(?! )[^\n@]{1,200}@)?\S*")
+_LOGIN = r"""[^\s/:@\[]*:(?! |\d+(?![^\s/?#"',;)\]]))[^\n@]{1,200}@"""
+_URL = re.compile(rf"(?<![\w+.-])[A-Za-z][\w+.-]*://(?:{_LOGIN})?\S*")
 _PUNCTUATION = "\"'`,.;:)]}>"
 _SECRET_PARAMETER = re.compile(r"(?i)(token|secret|password|passwd|signature|credential|key|auth|^sig)$")
 # conda's /t/TOKEN. A forum's /t/topic/12 is none: there, only numbers follow.
@@ -58,6 +59,6 @@ def _public(found: str, any_token: bool) -> str:
 def _split(scheme: str, rest: str) -> SplitResult:
     """A password with `/`, `?`, `#` or a bracket in it should have been escaped, but must be hidden all the same."""
     login, at, place = rest.partition("@")
-    if at and re.match(r"[^/:\[]*:(?!\d+(/|$))", login):
+    if at and re.match(r"[^/:\[]*:(?!\d+([/?#]|$))", login):
         rest = f"user:password@{place}"
     return urlsplit(f"{scheme}://{rest}")
