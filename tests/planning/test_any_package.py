@@ -1,6 +1,7 @@
 """The general rule, on packages that no stack knows."""
 
 import pytest
+import yaml
 
 from tests.audit.binaries import fatbin, library
 from tests.planning.plans import causes, chosen, plan, refusal
@@ -140,3 +141,15 @@ def test_specs_need_no_profile(channel, tmp_path):
 def test_a_word_that_no_channel_has_exits_2_with_the_nearest_name(channel, words, cause, advice):
     error = gpuenv(*words, *channel.only, "--json", code=2).json["error"]
     assert (error["cause"], advice in error["fix"]) == (cause, True)
+
+
+def test_an_export_names_cuda_builds_as_the_channel_does(channel):
+    text = gpuenv("export", "frob", "zap", "--gpu", "V100", "--driver", "580", "--format", "environment", *channel.only)
+    exported = yaml.safe_load(text.out)
+    assert exported["name"] == "frob"
+    assert set(exported["dependencies"]) == {"frob", "quuxcore=*=cuda120*", "cuda-version=12.9", "zap=1.0=hbeef_0"}
+
+
+def test_an_export_says_so_where_it_cannot_read_the_channels(site):
+    result = gpuenv("export", site.profile, "--format", "environment", "-c", "file:///no/such", "--override-channels")
+    assert "only the packages in gpuenv's tables" in result.err and "- tool" in result.out
