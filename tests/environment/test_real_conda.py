@@ -1,9 +1,11 @@
 import json
+import shutil
 import subprocess
 
 import pytest
 
 from tests.support.cli import gpuenv
+from tests.support.forge import fill
 
 pytestmark = pytest.mark.real
 FORGE = ["-c", "conda-forge", "--override-channels"]
@@ -30,3 +32,13 @@ def test_real_conda_works_in_tf_gpu_and_keeps_its_cuda_build(real_cache, tool, h
     assert listed["tensorflow"].startswith(build[:7])
     assert "tqdm" in listed
     gpuenv("remove", prefix)
+
+
+def test_micromamba_reads_the_pins_and_keeps_the_cuda_build(site, tool):
+    micromamba = shutil.which("micromamba") or tool("micromamba") / "micromamba"
+    fill(site.channel).add("tool", "2.0")
+    site.ask("tensorflow", "tool=1")
+    site.create("--gpu", "H100", "--driver", "575")
+    update = [micromamba, "update", "--all", "-y", "-p", site.prefix, *site.channel.only]
+    output("env", "CONDA_OVERRIDE_CUDA=12.9", *update)
+    assert (site.installed()["tensorflow"], site.installed()["tool"]) == ("2.18.0", "2.0")

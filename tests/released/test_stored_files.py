@@ -65,6 +65,7 @@ def test_environment_still_answers_its_request_and_can_be_changed(samples):
     samples.add("tool", "1.0")
     gpuenv("install", "./env", "tool", "--no-check")
     assert Path("env/share/tool.txt").exists()
+    assert Path("env/conda-meta/pinned").read_text() == "cuda-version=12.9\ncudnn>=9,<10\ntensorflow=*=cuda126*\n"
     assert_whole("./env")
 
 

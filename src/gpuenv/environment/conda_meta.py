@@ -17,6 +17,9 @@ from gpuenv.support.secrets import without_secrets
 from gpuenv.support.specs import spec_name
 
 HISTORY, _PINNED, _CONDARC = "conda-meta/history", "conda-meta/pinned", ".condarc"
+# gpuenv's own pins, with their reasons. They cannot be marked in `pinned`, where a comment stops micromamba.
+_OUR_PINS = "etc/gpuenv/pins.txt"
+# The marks that 0.1.0 put around them.
 _PINS_BEGIN, _PINS_END = "# >>> gpuenv >>>", "# <<< gpuenv <<<"
 _CONDARC_START = "# Written by gpuenv, for conda commands on this environment.\noverride_virtual_packages:\n  cuda: "
 
@@ -79,14 +82,20 @@ def own_pins(prefix: Path) -> list[str]:
     lines = _lines(prefix / _PINNED)
     if _PINS_BEGIN in lines and _PINS_END in lines:
         del lines[lines.index(_PINS_BEGIN) : lines.index(_PINS_END) + 1]
+    for ours in _lines(prefix / _OUR_PINS):
+        if ours in lines:
+            lines.remove(ours)
     return lines
 
 
 def settings_texts(prefix: Path, plan: Plan) -> dict[str, str]:
     """By path. Without the pins, `conda update --all` swaps in a newer CPU build."""
     pins = [pin for pin in plan.pins if pin.spec != spec_name(pin.spec) and plan.package(spec_name(pin.spec))]
-    ours = [line for pin in pins for line in (f"# {' '.join(pin.reason.split())}", pin.spec)]
-    texts = {_PINNED: _text([_PINS_BEGIN, *ours, _PINS_END, *own_pins(prefix)])}
+    reasons = {pin.spec: " ".join(pin.reason.split()) for pin in pins}
+    texts = {
+        _PINNED: _text([*sorted(reasons), *own_pins(prefix)]),
+        _OUR_PINS: _text(line for spec, reason in reasons.items() for line in (f"# {reason}", spec)),
+    }
     # On a node with no driver conda sees no __cuda, and could then solve nothing here.
     driver_cuda = min(filter(None, (machine.driver_cuda for machine in plan.machines)), default=None)
     if plan.cuda and driver_cuda and _CONDARC in unedited_settings(prefix):
@@ -98,6 +107,7 @@ def unedited_settings(prefix: Path) -> list[str]:
     """Those that hold no line of the user's."""
     condarc, ours = _text(_lines(prefix / _CONDARC)), re.escape(_CONDARC_START) + r'"[\d.]+"\n'
     unedited = {
+        _OUR_PINS: True,
         _PINNED: not any(map(str.strip, own_pins(prefix))),
         _CONDARC: not (prefix / _CONDARC).exists() or re.fullmatch(ours, condarc),
     }
