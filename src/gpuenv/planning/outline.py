@@ -29,7 +29,7 @@ from gpuenv.profiles.selectors import for_platform
 from gpuenv.stacks.definitions import Stack
 
 # The file is for other people, whose channels may have what these lack.
-_OF_THE_CHANNELS = ("channel-unreachable", "package-not-found", "unsatisfiable")
+_OF_THE_CHANNELS = ("channel-unreachable", "package-not-found", "cpu-build", "unsatisfiable")
 
 
 def make_outline(

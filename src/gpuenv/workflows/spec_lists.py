@@ -18,7 +18,7 @@ from gpuenv.workflows.request import Request
 if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
 
-_PATH = re.compile(r"^[.~]|^$|[/\\]|\.(ya?ml|txt|in|toml|lock|json|cfg|py|tar|gz|tgz)$", re.IGNORECASE)
+_PATH = re.compile(r"^[.~]|^(setup\.py)?$|[/\\]|\.(ya?ml|txt|in|toml|lock|json|cfg|tar|gz|tgz)$", re.IGNORECASE)
 
 
 def is_spec(source: str | Path) -> bool:

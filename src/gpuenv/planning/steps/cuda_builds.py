@@ -31,6 +31,7 @@ def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve
         if not yielding:
             raise
         if _is_the_whole_point(yielding, parsed, builds):
+            solve(parsed.on_cpu(yielding, _cpu_limits(yielding[0], offered)))  # refuses where the CPU is no way out
             raise amended(refusal, (), [f"{yielding[0].stack.package}=*=*cpu*"]) from None
     return _with_some_on_cpu(parsed, yielding, offered, solve)
 
