@@ -153,3 +153,7 @@ def test_an_export_names_cuda_builds_as_the_channel_does(channel):
 def test_an_export_says_so_where_it_cannot_read_the_channels(site):
     result = gpuenv("export", site.profile, "--format", "environment", "-c", "file:///no/such", "--override-channels")
     assert "only the packages in gpuenv's tables" in result.err and "- tool" in result.out
+
+
+def test_a_spec_may_be_longer_than_any_file_name(channel):
+    assert plan(channel, "zap " + "|".join(f"1.{minor}" for minor in range(300)), **H100).package("zap")

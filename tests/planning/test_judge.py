@@ -98,6 +98,10 @@ def test_another_machine_is_not_given_builds_for_this_ones_cpu(site, monkeypatch
     site.channel.add("tool", "2.0", depends=['__archspec[build="^(?!x86_64$).*$"]'])
     assert chosen(plan(site.channel, "tool"), "tool") == "2.0 0"
     assert chosen(plan(site.channel, "tool", gpu="T4", driver=575), "tool") == "1.0 0"
+    site.create()
+    site.channel.add("other", "1.0")
+    site.run("install", "other")
+    assert site.installed() == {"tool": "2.0", "other": "1.0"}
     monkeypatch.setenv("CONDA_OVERRIDE_ARCHSPEC", "zen2")
     assert chosen(plan(site.channel, "tool", gpu="T4", driver=575), "tool") == "2.0 0"
 

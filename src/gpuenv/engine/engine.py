@@ -43,7 +43,7 @@ class SolverInput:
     constraints: tuple[str, ...] = ()
     # Kept where the specs allow.
     preferred: tuple[Package, ...] = ()
-    # Whether this machine's CPU and system count. For any other, the plainest CPU of its platform does.
+    # Whether this machine's CPU and glibc count. For any other, the plainest CPU of its platform does.
     on_host: bool = False
 
     def asks_all_of(self, other: SolverInput) -> bool:

@@ -111,7 +111,7 @@ def _host_packages() -> dict[str, rattler.GenericVirtualPackage]:
 
 
 def _virtual_packages(problem: SolverInput) -> list[rattler.GenericVirtualPackage]:
-    """The problem's own; for the OS and CPU, this machine's where it is the target, else a plain recent one's."""
+    """The problem's own, then this machine's, then a plain recent one's. Another machine has not this CPU or glibc."""
     system, _, cpu = problem.platform.partition("-")
     usual = {"linux": {"__unix": "0", "__linux": "5.10", "__glibc": "2.28"}, "win": {"__win": "10"}}
     versions = usual.get(system, {"__unix": "0", "__osx": "11.0"})
@@ -125,6 +125,9 @@ def _virtual_packages(problem: SolverInput) -> list[rattler.GenericVirtualPackag
     found["__archspec"] = virtual("__archspec", "1", "x86_64" if cpu == "64" else cpu)
     if problem.platform == str(rattler.Subdir.current()):
         overridden = {name.replace("CONDA_OVERRIDE_", "__").lower() for name in os.environ}
-        found.update({name: each for name, each in _host_packages().items() if problem.on_host or name in overridden})
+        # What is installed for this CPU may stay.
+        is_tuned = any(text.startswith("__archspec") for package in problem.preferred for text in package.depends)
+        hidden = set() if problem.on_host or is_tuned else {"__archspec", "__glibc"} - overridden
+        found.update({name: each for name, each in _host_packages().items() if name not in hidden})
     found.update({name: virtual(name, version) for name, version in problem.virtual})
     return list(found.values())

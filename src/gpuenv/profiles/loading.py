@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +32,7 @@ def load_profile(source: str | Path, specs: Sequence[str] = ()) -> Profile:
 
 def ignored_keys(source: str | Path) -> Iterator[Finding]:
     """Read from the file again, since a profile holds only what decides the result."""
-    if source in builtin_names() or not (path := typed_path(source)).is_file():
+    if source in builtin_names() or not os.path.isfile(path := typed_path(source)):
         return
     for key, _ in read_document(path).pairs("a profile"):
         if (name := key.text("a key")) in FOREIGN_KEYS:

@@ -45,7 +45,8 @@ def require_known_word(source: str | Path, engine: Engine, platform: str) -> Non
     channels = channel_names((), engine.options, engine.settings)
     try:
         if not engine.search(channels, platform, word):
-            raise _unknown(source, "a built-in profile, a file or a package", engine.names(channels, platform))
+            what = f"a built-in profile, a file or a package for {platform}"
+            raise _unknown(source, what, engine.names(channels, platform))
     except GpuenvError as error:
         if error.finding.cause == "channel-unreachable" and did_you_mean(word, builtin_names()):
             raise _unknown(source, "a built-in profile or a file, and the channels cannot be read") from None
