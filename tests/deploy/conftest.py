@@ -27,6 +27,7 @@ def private(tmp_path_factory):
     files = {
         "bin/show": f'#!/bin/sh\nprintf "%s|" {shown} "$(cat "$CONDA_PREFIX"/*.txt)"',
         "etc/conda/activate.d/show.sh": 'export LIST="$CONDA_PREFIX/share${LIST:+:$LIST}"',
+        "etc/conda/activate.d/more.sh": 'export FLAGS="${FLAGS:+$FLAGS }-a" MODE="${MODE:-ours}"',
         "etc/conda/env_vars.d/show.json": json.dumps({"FIXED": "one two"}),
     }
     Channel(folder / "channel").add("show", "1.0", files=files)

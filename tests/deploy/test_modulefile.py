@@ -12,7 +12,7 @@ SYSTEMS = {"lmod": "lmod/lmod/init/bash", "environment-modules": "init/bash"}
 SESSION = """
 . "$1"; module use "$2"; env -0; echo '<>'
 module load odd/1; env -0; echo '<>'; command -v show; echo '<>'
-module unload odd/1; env -0
+module unload odd/1; env -0; true
 """
 
 
@@ -38,10 +38,11 @@ def variables(printed):
 def test_loading_activates_and_unloading_restores_the_shell(exported, tool, system):
     prefix, modules, _ = exported
     start = tool(system).parent / SYSTEMS[system]
-    for own in ({}, {"LIST": "/my $list", "ODD": "mine", "CONDA_PREFIX": "/base"}):
+    for own in ({}, {"LIST": "/my $list", "ODD": "mine", "FLAGS": "-b $c", "MODE": "mine", "CONDA_PREFIX": "/base"}):
         env = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"], "LC_ALL": "C.UTF-8", **own}
         before, loaded, program, after = output("bash", "-c", SESSION, "-", start, modules, env=env).split("<>\n")
         expected = {"ODD": ODD, "FIXED": "one two", "CONDA_PREFIX": str(prefix)}
+        expected |= {"FLAGS": "-b $c -a", "MODE": "mine"} if own else {"FLAGS": "-a", "MODE": "ours"}
         expected["LIST"] = f"{prefix}/share" + (":/my $list" if own else "")
         assert {name: variables(loaded).get(name) for name in expected} == expected
         assert program == f"{prefix}/bin/show\n"

@@ -23,7 +23,6 @@ from gpuenv.support.wording import listed
 
 BASE, BUILDER = "debian:stable-slim", "mambaorg/micromamba:2"
 _USE_PACK = "`gpuenv pack --format oci` makes the whole image on this machine."
-_THERE = f"--root-prefix /tmp/mamba --prefix {PREFIX}"
 _PIP = f"{ENTRY} python -m pip install --no-deps --no-cache-dir"
 # Control codes, bytes that are not UTF-8, and what starts a template in Apptainer or a here-document in Docker.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f\udc80-\udcff]|(?<=\{)\{|(?<=<)<")
@@ -91,20 +90,20 @@ def _steps(plan: Plan) -> Iterator[list[str]]:
     """Each step is a list of shell commands. A shell takes 128 kB at once, so each long list is a step."""
     yield [
         _write("/tmp/conda.txt", explicit_text(plan)),
-        f"micromamba create {_THERE} --yes --no-rc --always-copy --file /tmp/conda.txt",
+        f"micromamba create --yes --no-rc --always-copy -r /tmp/mamba -p {PREFIX} -f /tmp/conda.txt",
     ]
     hooks = hook_files(plan.setup.variables, plan.platform, plan.site_packages)
     files = {**{path: text for path, text in hooks.items() if not path.endswith((".fish", ".ps1"))}, **plan.setup.files}
     yield [
         *_write_all({**{f"{PREFIX}/{path}": text for path, text in files.items()}, **layout.own_files()}),
         f"chmod +x {ENTRY}",
-        f"micromamba shell activate --shell bash {_THERE} > /tmp/activation.sh",
+        f"micromamba shell activate --shell bash --prefix {PREFIX} > /tmp/activation.sh",
         f"grep -v -E '^(export )?(PATH|PS1)=' /tmp/activation.sh > {ACTIVATION}",
     ]
     if lines := [file.line for file in map(PypiFile.parse, plan.pypi) if file]:
-        yield [_write("/tmp/pypi.txt", "\n".join(lines)), f"{_PIP} -r /tmp/pypi.txt"]
+        yield [_write("/tmp/pypi.txt", without_secrets("\n".join(lines))), f"{_PIP} -r /tmp/pypi.txt"]
     for wheel in plan.setup.wheel_files:
-        commands = [f"{_PIP} --upgrade --target /tmp/wheel -- {_word(wheel.requirement)}"]
+        commands = [f"{_PIP} --upgrade --target /tmp/wheel -- {_word(without_secrets(wheel.requirement))}"]
         for inside, path in wheel.files.items():
             mode, target = 755 if path.split("/")[-2:-1] == ["bin"] else 644, _word(f"{PREFIX}/{path}")
             commands.append(f"{{ [ -e {target} ] || install -D -m {mode} {_word(f'/tmp/wheel/{inside}')} {target}; }}")
@@ -118,7 +117,7 @@ def _write_all(files: Mapping[str, str]) -> list[str]:
 
 def _write(path: str, text: str) -> str:
     """Each line is one quoted word, so that neither the file's own syntax nor the shell reads it."""
-    lines = without_secrets(text).removesuffix("\n").split("\n")
+    lines = text.removesuffix("\n").split("\n")
     return " \\\n        ".join([f"printf '%b\\n' > {_word(path)}", *map(_for_printf, lines)])
 
 
@@ -128,5 +127,4 @@ def _for_printf(text: str) -> str:
 
 
 def _word(text: str) -> str:
-    text = without_secrets(text)
     return f'"$(printf %b {_for_printf(text)})"' if _UNSAFE.search(text) else shlex.quote(text)

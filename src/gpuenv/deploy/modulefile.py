@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import indent
 
 from gpuenv.hooks.activation import activation_script
 from gpuenv.support.process import run
@@ -20,6 +21,9 @@ _PATH = "/usr/bin:/bin"
 _NOT_OURS = re.compile(r"_|(OLD)?PWD|SHLVL|CONDA_(SHLVL|PROMPT_MODIFIER|BACKUP_\w+)|_GPUENV_\d+_\w+|__CONDA_\w+")
 _MARK = re.compile(r"@gpuenv-(\w+)@")
 _CONTROL = re.compile(r"[\x00-\x1f]")
+_ENCODING = """\
+# How this Tcl writes values. The one built into Lmod writes UTF-8, whatever its system encoding is.
+set written [expr {[string match *.tcl [info nameofexecutable]] ? "utf-8" : [encoding system]}]"""
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Activation:
 def watch_activation(prefix: Path) -> Activation:
     alone = _after_activation(prefix, {})
     folders = [folder for folder in alone.pop("PATH", "").split(":") if folder not in _PATH.split(":")]
-    marks = {name: f"@gpuenv-{name}@" for name in alone}
+    marks = {name: _mark(name) for name in alone}
     marked = _after_activation(prefix, marks)
     return Activation(tuple(folders), alone, {name: marked.get(name, value) for name, value in alone.items()})
 
@@ -53,32 +57,56 @@ def _after_activation(prefix: Path, before: Mapping[str, str]) -> dict[str, str]
 def modulefile(prefix: Path, activation: Activation) -> str:
     names = [name for name, value in activation.alone.items() if not holds_secret(value + activation.joined[name])]
     lines = [
-        "#%Module1.0",
-        "# Written by gpuenv. Export it again after changing the environment.",
         f"module-whatis {_quoted('conda environment ' + re.sub(r'[^A-Za-z0-9_.+-]', '_', prefix.name))}",
-        *map(_on_path, reversed(activation.folders)),
+        *(_path_change("prepend", "PATH", folder) for folder in reversed(activation.folders)),
         *(_setting(name, activation) for name in names if name not in activation.unsettable),
     ]
-    return "\n".join(lines) + "\n"
-
-
-def _on_path(folder: str) -> str:
-    # Lmod passes the argument of prepend-path on to Lua without escaping these two.
-    if '"' in folder or "\\" in folder:
-        return f'pushenv PATH {_quoted(folder)[:-1]}:$env(PATH)"'
-    return f"prepend-path PATH {_quoted(folder)}"
+    start = ["#%Module1.0", "# Written by gpuenv. Export it again after changing the environment."]
+    if any("$written" in line for line in lines):
+        start.append(_ENCODING)
+    return "\n".join([*start, *lines, ""])
 
 
 def _setting(name: str, activation: Activation) -> str:
+    alone, mark = activation.alone[name], _mark(name)
+    joined = _MARK.sub(lambda other: mark if other[0] == mark else activation.alone[other[1]], activation.joined[name])
+    if verb := {f"{alone}:{mark}": "prepend", f"{mark}:{alone}": "append"}.get(joined):
+        return _path_change(verb, name, alone)
+    return _pushed(name, alone, joined)
+
+
+def _path_change(verb: str, name: str, folders: str) -> str:
+    usual = f"{verb}-path {name} {_quoted(folders)}"
+    if '"' not in folders and "\\" not in folders:
+        return usual
+    # Lmod passes these two on to Lua unescaped, except from pushenv.
+    joined = f"{folders}:{_mark(name)}" if verb == "prepend" else f"{_mark(name)}:{folders}"
+    return _either("[info exists env(LMOD_CMD)]", _pushed(name, folders, joined), usual)
+
+
+def _pushed(name: str, alone: str, joined: str) -> str:
     """pushenv, since unloading a setenv would lose the user's earlier value."""
-    alone = f"pushenv {name} {_quoted(activation.alone[name])}"
-    joined = _MARK.sub(lambda mark: mark[0] if mark[1] == name else activation.alone[mark[1]], activation.joined[name])
-    if not _MARK.search(joined):
-        return alone
-    value = _quoted(joined).replace(f"@gpuenv-{name}@", f"$env({name})")
-    condition = f'[info exists env({name})] && $env({name}) ne ""'
-    return f"if {{{condition}}} {{\n    pushenv {name} {value}\n}} else {{\n    {alone}\n}}"
+    push, theirs = f"pushenv {name}", f"$env({name})"
+    if _mark(name) not in joined:
+        return f"{push} {_quoted(alone)}"
+    # Environment Modules takes back only the very value that was pushed.
+    loading = f"{push} {_quoted(joined).replace(_mark(name), theirs)}"
+    both = _either("[module-info mode remove]", f"{push} {theirs}", loading)
+    return _either(f'[info exists env({name})] && {theirs} ne ""', both, f"{push} {_quoted(alone)}")
+
+
+def _either(condition: str, then: str, otherwise: str) -> str:
+    return f"if {{{condition}}} {{\n{indent(then, '    ')}\n}} else {{\n{indent(otherwise, '    ')}\n}}"
+
+
+def _mark(name: str) -> str:
+    return f"@gpuenv-{name}@"
 
 
 def _quoted(text: str) -> str:
-    return '"' + re.sub(r'[\\"$\[\]{}]', r"\\\g<0>", text) + '"'
+    escaped = re.sub(r'[\\"$\[\]{}]', r"\\\g<0>", text)
+    return '"' + re.sub(r"[^\x00-\x7f]+", _as_bytes, escaped) + '"'
+
+
+def _as_bytes(found: re.Match[str]) -> str:
+    return "[encoding convertfrom $written " + "".join(f"\\u{byte:04x}" for byte in found[0].encode()) + "]"

@@ -42,7 +42,7 @@ def standing_lock_text(prefix: Path, plan: Plan) -> str:
 
 
 def lock_text(plan: Plan) -> str:
-    plan = _without_users_secrets(portable(plan))
+    plan = without_users_secrets(portable(plan))
     files = list(filter(None, map(PypiFile.parse, plan.pypi)))
     entries = [
         *(line for package in plan.packages for line in _conda_entry(package, plan.platform)),
@@ -108,7 +108,7 @@ def portable(plan: Plan) -> Plan:
     return replace(plan, profile=profile, machines=tuple(dict.fromkeys(machines)), setup=setup)
 
 
-def _without_users_secrets(plan: Plan) -> Plan:
+def without_users_secrets(plan: Plan) -> Plan:
     """A variable is left out whole, since a part of its value would be a wrong value."""
 
     def public(files: dict[str, str]) -> dict[str, str]:
