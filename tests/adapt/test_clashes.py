@@ -64,6 +64,7 @@ def test_framework_does_not_rise_for_a_package_that_was_left_open(publish, more)
 
 def test_need_that_conda_cannot_meet_does_not_hold_back_one_that_it_can(publish):
     publish("greedy", ["1.0", "tqdm"], ["1.1", "tqdm>=5"])
+    publish("numpy", ["2.0.0"])
     publish("modern", ["1.0", "numpy>=2"])
     conda, pip, _ = adapted(file("python=3.10", "numpy=1.26.4", "tqdm", pip=["greedy==1.1", "modern==1.0"]))
     assert (conda[1], pip) == ("numpy=2.1.0", ["greedy==1.0", "modern==1.0"])

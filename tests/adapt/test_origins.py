@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.adapt.helpers import adapt, adapted
+from tests.adapt.helpers import adapt, adapted, add_sdist
 from tests.wheels.world import file, plan, warning
 
 pytestmark = pytest.mark.usefixtures("world")
@@ -26,9 +26,11 @@ def test_framework_takes_the_version_that_its_extension_was_built_for(extensions
     assert conda[:3] == ["python=3.12", "pytorch=2.8.0=cuda*", "dgl=*=*cuda*"]
 
 
-def test_extension_with_no_cuda_build_is_not_left_to_compile_for_the_cpu():
+def test_extension_with_no_cuda_build_is_compiled_in_a_release_for_the_new_framework(index):
+    for version in ("0.6.8", "0.6.18"):
+        add_sdist(index, "torch-sparse", version, more=["a.cu"])
     _, pip, said = adapted(file("python=3.10", pip=["torch==1.6.0", "torch-sparse==0.6.8"]))
-    assert (pip, "compiled against PyTorch" in said["package-dropped"]) == (["torch==2.1.*"], True)
+    assert (pip, "torch-sparse" in said["pip-unchecked"]) == (["torch==2.1.*", "torch-sparse>=0.6.8"], True)
 
 
 @pytest.mark.parametrize("version", ["2.8.0", "1.4"])

@@ -40,19 +40,19 @@ def test_compiled_source_gives_way_to_the_first_wheel_for_the_new_python(index):
     assert adapted(file("python=3.9", "pytorch=1.12", pip=["fast==1.0"]))[1] == ["fast==2.0"]
 
 
-def test_compiled_source_is_taken_from_conda(index, publish, more):
+def test_compiled_source_is_taken_from_conda_where_no_pin_must_move(index, publish, more):
     for name in ("fast", "deep", "fussy", "unfit"):
         add_sdist(index, name, "1.1", more=[f"{name}.c"])
     publish("app", ["1.0", "deep"])
-    for version in ("1.0", "1.2", "1.3"):
+    for version in ("1.0", "1.1", "1.3"):
         more.add("fast", version, depends=["python"])
     more.add("deep", "1.1", depends=["python"])
     more.add("fussy", "1.1", depends=["python", "tqdm >=4.67"])
     more.add("unfit", "1.1", depends=["python", "pytorch <2"])
     lines = ["fast==1.1", "app", "fussy", "unfit"]
     conda, pip, said = adapted(file(*OLD, "tqdm=4.60.0", pip=lines), "-c", more.url)
-    assert {"fast=1.2", "deep=1.1", "fussy=1.1", "tqdm=4.67.0"} <= set(conda)
-    assert (pip, said["pip-unchecked"].endswith(": unfit")) == (["app", "unfit"], True)
+    assert {"fast=1.1", "deep=1.1", "tqdm=4.60.0"} <= set(conda)
+    assert (pip, said["pip-unchecked"].endswith(": fussy and unfit")) == (["app", "fussy", "unfit"], True)
 
 
 @pytest.mark.parametrize(("lines", "version"), [(["app"], "1.5"), (["fast<1.2"], "1.5"), (["fast"], "2.0")])
@@ -70,11 +70,11 @@ def test_compiled_source_stays_in_a_file_that_fits(index, more):
     assert adapted(file("python=3.10", pip=["fast"]), "-c", more.url)[1] == ["fast"]
 
 
-def test_conda_package_that_nobody_built_for_the_new_python_is_not_left_to_compile(index, more):
+def test_conda_package_that_nobody_built_for_the_new_python_is_compiled_rather_than_lost(index, more):
     add_sdist(index, "fast", "1.1", more=["fast.c"])
     more.add("fast", "1.1", depends=["python 3.7.*"])
     _, pip, said = adapted(file(*OLD, "fast"), "-c", more.url)
-    assert (pip, "fast" in said["package-dropped"]) == ([], True)
+    assert (pip, "fast" in said["pip-unchecked"]) == (["fast"], True)
 
 
 def test_release_with_no_file_is_no_answer(tmp_path):

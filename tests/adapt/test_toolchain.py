@@ -13,7 +13,7 @@ OLD_TORCH = "torch==1.12.1"
 
 @pytest.fixture
 def libraries(more):
-    for name in ("gsl", "eigen", "zlib"):
+    for name in ("gsl", "eigen", "zlib", "ninja"):
         more.add(name, "1.0")
     more.add("portaudio", "1.0", depends=["python <3"])
     more.add("cuda-version", "12.1")
@@ -46,7 +46,7 @@ def test_file_that_fits_gets_no_library(index, libraries):
 
 
 def test_cuda_extension_gets_the_compiler_of_its_frameworks_cuda(index, libraries):
-    add_sdist(index, "kernels", "1.0", setup="CUDAExtension()", more=["kernel.cu"])
+    add_sdist(index, "kernels", "1.0", setup="from torch.utils.cpp_extension import CUDAExtension", more=["kernel.cu"])
     conda = adapted(file(*OLD, pip=[OLD_TORCH, "kernels"]), *libraries)[0]
     assert {"cuda-nvcc=12.1", "cuda-libraries-dev=12.1", "gxx_linux-64<12"} <= set(conda)
 
@@ -56,14 +56,15 @@ def dated(index):
     for version, pythons in [("1.0", "37"), ("1.1", "38 39"), ("2.0", "310 311 312 314")]:
         for python in pythons.split():
             wheel = add_wheel(index, "fast", version)
-            wheel.rename(wheel.with_name(f"fast-{version}-cp{python}-cp{python}-manylinux2014_x86_64.whl"))
+            abi = "37m" if python == "37" else python
+            wheel.rename(wheel.with_name(f"fast-{version}-cp{python}-cp{abi}-manylinux2014_x86_64.whl"))
             relist(index / "fast")
 
 
 @pytest.mark.parametrize(
     ("conda", "pin", "expected"),
     [
-        (["python>=3.6"], "1.0", (["python=3.9"], ["fast==1.1"])),
+        (["python>=3.6"], "1.0", (["python=3.7"], ["fast==1.0"])),
         (["pip"], "1.1", (["pip", "python=3.9"], ["fast==1.1"])),
         (["python"], "2.0", (["python"], ["fast==2.0"])),
         (["python", "numpy=2.1"], "1.1", (["python", "numpy=2.1"], ["fast==2.0"])),

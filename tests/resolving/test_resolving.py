@@ -10,7 +10,7 @@ import yaml
 from gpuenv.cli.main import run_command
 from gpuenv.engine.pypi_indexes import pip_settings_for_uv
 from tests.adapt.helpers import add_sdist
-from tests.formats.helpers import add_wheel
+from tests.formats.helpers import add_wheel, sha256
 from tests.wheels.world import file
 
 pytestmark = pytest.mark.usefixtures("world")
@@ -142,7 +142,7 @@ def test_framework_that_is_only_a_dependency_is_judged(plan, release):
     release("torch", "2.12.0")
     release("trainer", "1.0", "torch")
     result = plan("trainer")
-    assert (result["versions"]["torch"], result["cuda"]) == ("2.4.1", "12.1")
+    assert (result["versions"]["torch"], result["cuda"], "numpy" in result["versions"]) == ("2.4.1", "12.1", True)
     release("strict", "1.0", "torch==2.4.1")
     plan("strict", target=("--gpu", "RTX 5090", "--driver", "575"), code=3)
 
@@ -178,6 +178,17 @@ def test_extension_comes_prebuilt_where_the_pins_allow_and_is_compiled_where_not
     assert (prebuilt["wheels"], prebuilt["versions"]["pytorch"]) == ([], "2.1.2")
     compiled_here = plan("torch==2.4.1", "flash-attn", flags=["-c", more.url, "--adapt"])["versions"]
     assert (compiled_here["torch"], compiled_here["cuda-nvcc"]) == ("2.4.1", "12.1.1")
+
+
+def test_package_whose_name_tells_an_unfit_cuda_is_warned_of(plan, release):
+    for name in ("voxels-cu110", "voxels-cu12"):
+        release(name, "1.0")
+    assert plan("voxels-cu110", "voxels-cu12")["said"]["gpu-arch-unsupported"].startswith("voxels-cu110 is built")
+
+
+def test_file_with_none_of_the_lines_hashes_is_refused(plan, world):
+    plan(f"small==1.0 --hash=sha256:{sha256(next(world.glob('index/small/small-1.0-*')))}")
+    assert "hash" in plan(f"small==1.0 --hash=sha256:{'0' * 64}", code=3)["error"]["message"]
 
 
 def test_other_systems_lines_are_left_out_with_a_note(plan):
@@ -258,4 +269,4 @@ def test_exactly_the_resolution_is_installed_and_exported_again(run, release):
     project("app", "cupy-cuda12x==14.0.0")
     run("create", "project", "-p", "env", *H100, "--platform", "linux-aarch64", "--no-check")
     lines = run("export", "./env", "--format", "requirements")["text"].splitlines()
-    assert lines[1:] == ["app==1.0", "cupy-cuda12x==14.0.0", "small==2.0"]
+    assert lines[1:] == ["app==1.0", "cupy-cuda12x==14.0.0", "numpy==1.26.4", "small==2.0"]

@@ -54,8 +54,8 @@ class PipPins:
         """Whether the lines are settled. If not, conda's packages must move first, or a framework has moved."""
         if not self.problem.requirements or not self.plan.package("python"):
             return True
-        while isinstance(outcome := self._resolve(), PipConflict):
-            if not self._give_way(outcome):
+        while isinstance(outcome := self._resolve(), PipConflict) or self._drop_placeholders(outcome):
+            if isinstance(outcome, PipConflict) and not self._give_way(outcome):
                 raise PipConflictError(outcome, self.problem.python, adapted=True)
         outcome = self._tightened(outcome)
         if self.frameworks_rise:
@@ -150,6 +150,12 @@ class PipPins:
         return self._drop(
             spare[:1], f"no version can be installed with the rest on Python {self.problem.python.major_minor}"
         )
+
+    def _drop_placeholders(self, resolution: Resolution) -> bool:
+        """Makers who publish elsewhere leave a source package on PyPI that only says so."""
+        taken = {name: f"=={resolution.versions[name]}" for name in self.unreleased & resolution.versions.keys()}
+        files = self.solver.resolver.files(taken, self.problem.python)
+        return self._drop((name for name, file in files.items() if not file.is_wheel), "PyPI has no such release")
 
     def _is_namesake(self, project: str) -> bool:
         """Of a release that PyPI never had: it was installed from source, or is a library from conda's list."""

@@ -11,6 +11,7 @@ from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.projects import by_project, project_of
 from gpuenv.planning.wheels.setup import requirement_of
+from gpuenv.planning.wheels.wanted import cuda_named
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.lines import bound_in_pip, bounding_lines, parsed, pip_lines
 from gpuenv.resolving.planner import Planner
@@ -110,3 +111,13 @@ def overwriting(projects: Collection[str]) -> Iterator[Finding]:
     if clashing := [listed(names) for names in groups.values() if len(names) > 1]:
         message = f"packages for different CUDA versions install into the same folders: {'; '.join(clashing[:3])}"
         yield Finding("package-clash", message, "take releases of the GPU packages that are built with one CUDA.")
+
+
+def for_other_cuda(projects: Collection[str], planner: Planner) -> Iterator[Finding]:
+    """Of a package that no table knows, only a name such as spconv-cu113 tells the CUDA."""
+    serving = planner.toolkits()
+    for name in sorted(name for name in projects if not is_framework(name) and not _CUDA_LIBRARY.fullmatch(name)):
+        cuda = cuda_named(name)
+        if cuda and not any(each.parts[: len(cuda.parts)] == cuda.parts for each in serving):
+            message = f"{name} is built with CUDA {cuda}, which does not serve {planner.gpu_names} on this driver"
+            yield Finding("gpu-arch-unsupported", message, "name its makers' build for the framework's CUDA.")

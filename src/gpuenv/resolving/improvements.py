@@ -33,7 +33,7 @@ class Improvement:
 
 
 def improvements(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Improvement]:
-    for rule in (_prebuilt_extensions, _ready_built, _build_needs, _short_of_clashes, _pkg_resources):
+    for rule in (_prebuilt_extensions, _ready_built, _build_needs, _numpy, _short_of_clashes, _pkg_resources):
         yield from rule(draft, solver, solution)
 
 
@@ -126,6 +126,12 @@ def _short_of_clashes(draft: Draft, solver: Solver, solution: Solution) -> Itera
             if is_open and project != "python" and not is_framework(project) and version > Version("0"):
                 bound = bound_in_conda if project in from_conda else bound_in_pip
                 yield Improvement(f"{project}{sign}{version}", partial(bound, draft, name, f"{sign}{version}", why))
+
+
+def _numpy(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Improvement]:
+    """Not every framework declares it."""
+    if solver.is_final and parsed(draft).gpu_wheels and "numpy" not in solution.versions:
+        yield Improvement("numpy", partial(draft.add_pip, "numpy", "the proof checks the GPU's results against it"))
 
 
 def _pkg_resources(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Improvement]:

@@ -86,6 +86,8 @@ def move_to_conda(draft: Draft, stack: Stack, builds: dict[str, str | None], rea
 
 def drop_wheel_parts(draft: Draft, stack: Stack) -> None:
     """For a framework that changes its build. Another framework's lines stay, with the indexes that they may need."""
+    if stack.only_when_asked:
+        return
     others = [need for wanted in parsed(draft).wheels if wanted.wheels.name != stack.name for need in wanted.needs]
     is_alone = not any(need.tag for need in others)
     for line, need in bounding_lines(draft).items():

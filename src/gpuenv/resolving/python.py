@@ -45,7 +45,11 @@ def ranked_pythons(draft: Draft, solver: Solver, more: Mapping[str, str]) -> lis
         lacking[python] = 2 * sum(2 if name not in files else not files[name].is_wheel for name in wanted) + is_later
         if not lacking[python] or lacking[python] > min(lacking.values()):
             break
-    return sorted(pythons, key=lambda python: lacking.get(python, min(lacking.values()) + 0.5))
+    best = min(lacking, key=lacking.__getitem__)
+    # Among equals, the pins move least on the one that is nearest to their own.
+    return sorted(
+        pythons, key=lambda python: (lacking.get(python, lacking[best] + 0.5), abs(python.minor - best.minor))
+    )
 
 
 def _release_day(python: Version) -> date:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from gpuenv.model.finding import Finding, RefusalError
+from gpuenv.model.finding import Finding, InputError, RefusalError
 from gpuenv.model.plan import Plan, Wheel
 from gpuenv.model.version import Version
 from gpuenv.profiles.draft import Draft
-from gpuenv.resolving.frameworks import drop_other_cuda, drop_rivals, overwriting
+from gpuenv.resolving.frameworks import drop_other_cuda, drop_rivals, for_other_cuda, overwriting
 from gpuenv.resolving.improvements import clashes, compiled_sources, improvements
-from gpuenv.resolving.lines import parsed
+from gpuenv.resolving.lines import parsed, pip_lines
 from gpuenv.resolving.python import ranked_pythons, set_python
 from gpuenv.resolving.solver import PipConflictError, Solution, Solver, python_of
 from gpuenv.support.wording import listed
@@ -33,7 +34,7 @@ def improve(draft: Draft, solver: Solver, solution: Solution) -> Solution:
         found.apply()
         try:
             solution = solver.solve(draft)
-        except RefusalError:
+        except (RefusalError, InputError):
             undo()
     return solution
 
@@ -97,6 +98,7 @@ def _best_python(draft: Draft, solver: Solver, more: Mapping[str, str]) -> Versi
 
 
 def resolved_plan(draft: Draft, solver: Solver, solution: Solution) -> Plan:
+    _require_hashes(draft, solution)
     compiled, plan = compiled_sources(solver, solution), solution.plan
     wheels = tuple(
         Wheel(
@@ -110,7 +112,7 @@ def resolved_plan(draft: Draft, solver: Solver, solution: Solution) -> Plan:
         )
         for name, file in sorted(solution.files.items())
     )
-    warnings = (*plan.warnings, *draft.warnings, *doubts(draft, solver, solution))
+    warnings = (*plan.warnings, *draft.warnings, *_doubts(draft, solver, solution))
     return replace(
         plan,
         wheels=wheels,
@@ -119,8 +121,17 @@ def resolved_plan(draft: Draft, solver: Solver, solution: Solution) -> Plan:
     )
 
 
-def doubts(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Finding]:
+def _require_hashes(draft: Draft, solution: Solution) -> None:
+    for need in pip_lines(draft).values():
+        allowed, file = re.findall(r"--hash=sha256:(\w+)", need.entry.text), solution.files.get(need.name)
+        if allowed and file and file.sha256 not in allowed:
+            message = f"the index's {file.file_name} does not have a hash that {need} lists"
+            raise RefusalError("pypi-failed", message, "find out why; if the file can be trusted, add its hash.")
+
+
+def _doubts(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Finding]:
     yield from overwriting(solution.files)
+    yield from for_other_cuda(solution.files, solver.planner)
     for row in clashes(solution) if solver.is_final or draft.changed else ():
         message = f"{row.project} is likely to fail on import: {row.why}"
         yield Finding("breaking-release", message, f"ask for {row.project}>={row.floor}, or remove it.")

@@ -63,6 +63,10 @@ def complete(draft: Draft, planner: Planner, request: Request, kept: Mapping[str
     try:
         return _solved(draft, planner, request, kept)
     except IndexUnreachableError as error:
+        if planner.engine.offline and not _is_final(draft, request):
+            draft.warn("pip-unchecked", "the pip lines were not resolved, since gpuenv is offline", error.finding.fix)
+            plan = planner.plan(draft.profile)
+            return replace(plan, warnings=(*plan.warnings, *draft.warnings))
         if not own or planner.engine.offline:
             raise
         # Another index may hold private projects, whose names on PyPI could be anyone's.
@@ -75,8 +79,12 @@ def complete(draft: Draft, planner: Planner, request: Request, kept: Mapping[str
     return _solved(draft, planner, request, kept)
 
 
+def _is_final(draft: Draft, request: Request) -> bool:
+    return request.resolve or bool(draft.original.project)
+
+
 def _solved(draft: Draft, planner: Planner, request: Request, kept: Mapping[str, str]) -> Plan:
-    is_final = request.resolve or bool(draft.original.project)
+    is_final = _is_final(draft, request)
     with tempfile.TemporaryDirectory() as scratch:
         resolver = Resolver(
             planner.engine, planner.machines, partial(indexes.resolver_options, draft, is_final), scratch
