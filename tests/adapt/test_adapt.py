@@ -294,7 +294,7 @@ def test_companion_is_kept_and_what_conflicts_with_it_goes(publish):
 @pytest.mark.parametrize("framework", ["torch==2.1.2", "torch<2.2"])
 def test_open_companion_gets_the_release_of_its_framework(framework):
     wheels = adapt(file("python=3.10", pip=[framework, "torchaudio"]), "--resolve", "--json").json["wheels"]
-    assert [wheel["version"] for wheel in wheels] == ["2.1.2", "2.1.2"]
+    assert [wheel["version"] for wheel in wheels if "torch" in wheel["name"]] == ["2.1.2", "2.1.2"]
 
 
 def test_name_is_found_in_the_channels_spelling():

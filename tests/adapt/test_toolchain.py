@@ -67,7 +67,7 @@ def dated(index):
         (["python>=3.6"], "1.0", (["python=3.7"], ["fast==1.0"])),
         (["pip"], "1.1", (["pip", "python=3.9"], ["fast==1.1"])),
         (["python"], "2.0", (["python"], ["fast==2.0"])),
-        (["python", "numpy=2.1"], "1.1", (["python", "numpy=2.1"], ["fast==2.0"])),
+        (["python", "numpy=2.1"], "1.1", (["python=3.10", "numpy=2.1"], ["fast==2.0"])),
     ],
 )
 def test_open_python_is_the_one_that_the_pins_have_wheels_for(dated, conda, pin, expected):

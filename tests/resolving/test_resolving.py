@@ -193,6 +193,7 @@ def test_file_with_none_of_the_lines_hashes_is_refused(plan, world):
 
 def test_other_systems_lines_are_left_out_with_a_note(plan):
     assert moves(plan("pywin32==306", "small")) == {"pywin32==306": ""}
+    assert plan("tensorflow-macos==2.16.2")["versions"]["tensorflow"] == "2.16.2"
 
 
 def test_needed_package_is_never_dropped_with_exit_0(plan, run):

@@ -10,16 +10,14 @@ from gpuenv.engine.pypi_building import PLACEHOLDERS
 from gpuenv.model.finding import InputError
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, parse_need
 from gpuenv.planning.projects import project_of
-from gpuenv.planning.refusals.foreign_exports import foreign_platform
 from gpuenv.planning.wheels.setup import pip_specifier
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.resolving.conda_versions import spec_text
-from gpuenv.resolving.indexes import leave_out_other_systems
 from gpuenv.resolving.planner import Planner
+from gpuenv.resolving.systems import leave_out_other_systems
 from gpuenv.stacks.compatibility import compatibility
 from gpuenv.stacks.definitions import stacks
-from gpuenv.stacks.wheels import wheels
 from gpuenv.support.specs import parse_spec
 
 
@@ -56,9 +54,7 @@ def _repair_pip(draft: Draft, line: Line) -> None:
     except InputError:
         need = _repaired_pin(draft, line)
     path = local_path(line.text or "")
-    if need and (meant := _ported_from(draft, need)):
-        line.change(f"{meant}{need.public}", f"{need.name} is one system's port of it")
-    elif need and need.name == f"python-{project_of(need.name)}" and need.name not in compatibility().on_pypi:
+    if need and need.name == f"python-{project_of(need.name)}" and need.name not in compatibility().on_pypi:
         line.change((line.text or "")[len("python-") :], "conda's export wrote conda's name for it")
     elif need and need.name in PLACEHOLDERS:
         line.change(PLACEHOLDERS[need.name][1], f"{need.name} is a placeholder that refuses to be installed")
@@ -78,15 +74,6 @@ def _repaired_pin(draft: Draft, line: Line) -> PipNeed | None:
         as_pip = re.sub(r"^([\w.-]+)\s*==?(\s*\d[^=;]*)(=\w+(?=\s*(;|$)))?", r"\1==\2", text)
         line.change(as_pip, "pip writes a pin with ==, and has no build strings")
     return parse_need(line.entry) if line.text else None
-
-
-def _ported_from(draft: Draft, need: PipNeed) -> str | None:
-    """The framework that only this line names, in a port for another system."""
-    known = next((row for row in wheels().values() if re.fullmatch(row.cpu_names, need.name)), None)
-    if not known or need.marker or not foreign_platform(need.name, draft.platform):
-        return None
-    in_pip = any(re.match(rf"({known.names})(?![\w-])", line.text or "", re.IGNORECASE) for line in draft.pip)
-    return None if in_pip or draft.conda_lines(*known.stack.conda_names) else known.project
 
 
 def _public_project(name: str) -> str | None:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from gpuenv.engine.pypi import anchored
 from gpuenv.engine.pypi_indexes import index_lines
 from gpuenv.planning.pip_needs import indexes_of
-from gpuenv.planning.refusals.foreign_exports import foreign_platform, system_name
 from gpuenv.profiles.draft import Draft, Line
 from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, option_of
-from gpuenv.resolving.lines import bounding_lines, move_to_conda, named_in, parsed, pip_lines
+from gpuenv.resolving.lines import bounding_lines, move_to_conda, named_in, parsed
 from gpuenv.resolving.planner import Planner
 
 _WHERE_TO_LOOK = (*INDEX_OPTIONS, "--no-index", "--trusted-host")
@@ -61,10 +60,3 @@ def take_same_release_from_conda(draft: Draft, planner: Planner) -> None:
         move_to_conda(draft, stack, dict.fromkeys(names), reason)
         if not planner.can_plan(line.text or "" for line in draft.conda_lines(*stack.conda_names, "python", *names)):
             undo()
-
-
-def leave_out_other_systems(draft: Draft) -> None:
-    """`pip freeze` writes no markers."""
-    for line, need in pip_lines(draft).items():
-        if not need.marker and (own := foreign_platform(need.name, draft.platform)):
-            line.change(None, f"only for {system_name(own)}")

@@ -46,8 +46,6 @@ class Wheels:
     # Projects that go with the framework and say which build is meant, but have versions of their own.
     companions: str = ""
     cpu_names: str = ""
-    # The project that stays a CPU build in later versions.
-    cpu_project: str = ""
     # Versions that the usual project offers for the CPU alone.
     cpu_versions: tuple[Span, ...] = ()
     # Whether a requirement that names no CUDA gets a CPU build.

@@ -22,6 +22,7 @@ from gpuenv.resolving.lines import serves_gpu_builds
 from gpuenv.resolving.planner import Planner
 from gpuenv.resolving.solver import Solver
 from gpuenv.resolving.steps import resolve, resolved_plan
+from gpuenv.resolving.systems import leave_out_other_systems
 
 if TYPE_CHECKING:
     from gpuenv.workflows.request import Request
@@ -97,7 +98,7 @@ def _solved(draft: Draft, planner: Planner, request: Request, kept: Mapping[str,
             solution = adapt(draft, solver, request.pypi)
             draft.warnings += long_jumps(draft, solution)
         else:
-            indexes.leave_out_other_systems(draft)
+            leave_out_other_systems(draft)
             if request.override_indexes:
                 indexes.drop_local_tags(draft)
                 indexes.take_same_release_from_conda(draft, planner)

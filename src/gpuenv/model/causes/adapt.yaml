@@ -7,11 +7,11 @@ causes:
     meaning: The file names no framework, and only pip can tell what its paths and URLs install, or `adapt` found none for its Keras.
     fix: List the framework in the file, and run `gpuenv check` after creating.
   breaking-release:
-    meaning: "`adapt` moved a package across a release that is known to break code."
+    meaning: "A pin was moved far, or across a release that breaks code; or two packages are known to fail together."
     fix: Run the project's tests, and follow that release's migration guide.
   package-dropped:
-    meaning: "`adapt` left out a package of which no version could be installed."
+    meaning: "No version of a package can be installed with the rest."
     fix: If the project uses it, add its channel with `-c`, or list it under `pip:`.
   pip-unchecked:
-    meaning: "`adapt` kept a pip line that it could not resolve without running its code or contacting its server, or took one from PyPI by name and version alone."
+    meaning: "A pip line is compiled from source, cannot be resolved without running its code or contacting its server, or was taken from PyPI by name and version alone."
     fix: "`gpuenv create` shows whether it installs."

@@ -1,7 +1,6 @@
 project: tensorflow
 names: tensorflow|tensorflow-gpu
 cpu_names: tensorflow-(cpu|intel|macos)
-cpu_project: tensorflow-cpu
 cpu_versions: [..1.15, 2.0..2.1]
 known_to: 2.22
 gaps:
