@@ -18,7 +18,7 @@ from gpuenv.resolving.python import CHOSEN_FOR_WHEELS
 from gpuenv.resolving.solver import Solution, Solver
 from gpuenv.stacks.compatibility import Floor, compatibility
 from gpuenv.stacks.definitions import Stack
-from gpuenv.support.specs import spec_name
+from gpuenv.support.specs import parse_spec, spec_name
 from gpuenv.support.wording import listed
 
 _NO_PKG_RESOURCES = Version("82")
@@ -137,12 +137,12 @@ def _numpy(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Improve
 def _pkg_resources(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Improvement]:
     """Many old packages import it, and none declares it."""
     asked, version = parsed(draft), solution.versions.get("setuptools")
-    has_pins = any("==" in str(need.specifier) for need in asked.pip) or any(
-        line.before and line.changed for line in draft.conda_lines("python") if line.reason != CHOSEN_FOR_WHEELS
-    )
+    pythons = (parse_spec(line.before).ceiling for line in draft.conda_lines("python") if line.before)
+    is_old = any("==" in str(need.specifier) for need in asked.pip)
+    is_old = is_old or any(python and python < solution.python.major_minor for python in pythons)
     lacks_it = not version or Version(version) >= _NO_PKG_RESOURCES
     if (
-        has_pins
+        is_old
         and lacks_it
         and asked.leaves_open("setuptools", _NO_PKG_RESOURCES)
         and solver.planner.records("setuptools")
