@@ -88,6 +88,16 @@ open("own.py", "w").write("print(%s)" % os.environ["CUDAARCHS"])
 """
 
 
+def test_extension_is_built_after_the_rest_from_a_lock_and_for_a_bundle(project, tmp_path):
+    write(project, {"setup.py": setup(first=FAKED)})
+    gpuenv("export", ".", *H100, "--format", "lock", "-o", tmp_path / "lock.yml")
+    gpuenv("pack", ".", *H100, "-o", tmp_path / "bundle.tar")
+    for name in ("lock.yml", "bundle.tar"):
+        (project / "own.py").unlink()
+        gpuenv("create", tmp_path / name, "-p", tmp_path / f"from-{name}", *H100, "--no-check")
+        assert python(tmp_path / f"from-{name}", "import own") == "90"
+
+
 def test_source_package_with_cuda_code_is_built_after_the_rest(project, tmp_path):
     script = setup(first=f"{FAKED}# CUDAExtension")
     add_sdist(tmp_path, "gpuenv_own", "1", setup=script, more=["kernel.cu"])

@@ -146,8 +146,8 @@ def test_hint_is_taken_with_its_index_and_its_line_is_cited(tmp_path):
     readme = setup + shell("pip install mkdocs", heading="Building the manual")
     profile = read(tmp_path, {"requirements.txt": "torch>=1.10\na", "README.md": readme})
     assert pip(profile) == ["a", "torch==1.12.1+cu113", "--extra-index-url https://wheels.example/cu113"]
-    assert notes(profile) == [
-        ("project-hint", "README.md:3: taken from the project's instructions: torch==1.12.1+cu113")
+    assert [(cause, message.splitlines()[1:]) for cause, message in notes(profile)] == [
+        ("project-hint", ["README.md:3: torch==1.12.1+cu113"])
     ]
 
 

@@ -52,6 +52,8 @@ class Declared:
     is_package: bool = False
     # Where its dependencies are known only to its code, if they are.
     computed_at: str | None = None
+    # What was taken from the project's instructions, in words.
+    hints: list[Requirement] = field(default_factory=list)
     notes: list[Finding] = field(default_factory=list)
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -24,9 +25,11 @@ from gpuenv.support.wording import listed
 _INSTALLERS = ("pip", "uv", "poetry", "pixi", "pdm", "pipx", "virtualenv", "wheel", "setuptools")
 
 
-def hint_note(origin: str | None, taken: str) -> Finding:
-    fix = "to do without the project's instructions, name one of its files in place of the folder."
-    return Finding("project-hint", f"{origin}: taken from the project's instructions: {taken}", fix)
+def hints_note(hints: Sequence[Requirement], folder: Path) -> Iterator[Finding]:
+    if hints:
+        lines = (f"{(hint.origin or '').removeprefix(f'{folder}{os.sep}')}: {hint.text}" for hint in hints)
+        message = "\n".join(["the project's files leave some things open, which its instructions settle", *lines])
+        yield Finding("project-hint", message, "to do without them, name one of its files in place of the folder.")
 
 
 def document_of(step: Step) -> Path:
@@ -41,7 +44,7 @@ def hinted_extras(declared: Declared, folder: Path, steps: Sequence[Step]) -> li
     exclusive = {name for members in declared.conflicts for name in members}
     extras = [str(name) for name in known if not is_hardware_name(name) and name not in exclusive]
     extras = [name for name in extras if not names(SIDE_WORK, name)]
-    declared.notes += [hint_note(step.command.origin, f"the extra {name}") for name in extras]
+    declared.hints += [Requirement(f"the extra {name}", step.command.origin) for name in extras]
     return extras
 
 
@@ -49,18 +52,20 @@ def hinted_packages(declared: Declared, folder: Path, steps: Sequence[Step]) -> 
     """Those in the project's subfolders."""
     for step in steps:
         for path in (path for path in step.folders if path != folder):
-            declared.notes.append(hint_note(step.command.origin, f"the package in {path.relative_to(folder)}"))
+            declared.hints.append(Requirement(f"the package in {path.relative_to(folder)}", step.command.origin))
             yield Requirement(path_line(path.relative_to(folder).as_posix()), step.command.origin)
 
 
-def add_hinted(needs: Needs, steps: Sequence[Step], own_names: Sequence[str], hardware: Hardware) -> Iterator[Finding]:
-    """Changes `needs.pip`, and says so. `own_names` are the project's: its own release is not wanted."""
+def add_hinted(
+    needs: Needs, steps: Sequence[Step], own_names: Sequence[str], hardware: Hardware
+) -> Iterator[Requirement]:
+    """Changes `needs.pip`, and gives what it took. `own_names` are the project's: its own release is not wanted."""
     steps = [step for step in steps if not any(_is_itself(line.text, own_names) for line in step.lines)]
     for step in _chosen(steps, hardware):
         if taken := [line for line in step.lines if _take(line, needs)]:
             is_own_build = any(is_framework(line.text) for line in taken)
             needs.pip += [line for line in step.indexes if is_own_build or line.text.startswith("-f")]
-            yield hint_note(step.command.origin, listed(line.text for line in taken))
+            yield Requirement(listed(line.text for line in taken), step.command.origin)
 
 
 def _chosen(steps: Sequence[Step], hardware: Hardware) -> Iterator[Step]:

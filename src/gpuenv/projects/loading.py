@@ -19,7 +19,7 @@ from gpuenv.projects.combining import combined, distinct
 from gpuenv.projects.declared import Declared, Needs, Selection
 from gpuenv.projects.folder import Files, choose_files, inner_projects, kind_of, listing_files, pixi_manifest
 from gpuenv.projects.hardware import Hardware
-from gpuenv.projects.hinted import add_hinted, hinted_extras, hinted_packages
+from gpuenv.projects.hinted import add_hinted, hinted_extras, hinted_packages, hints_note
 from gpuenv.projects.hints import Step, read_steps
 from gpuenv.projects.locks import locked, read_lock
 from gpuenv.projects.packages import LocalLines, compiles_cuda, computed_dependencies, read_package
@@ -131,7 +131,7 @@ class _Reading:
         needs.pip = [line for line in lines if not (need := parse_need(line)) or need.name not in own]
         if not self.lock and not self.files.pixi:
             own += [self.folder.name, self.folder.parent.name]
-            declared.notes += add_hinted(needs, self.steps, own, self.hardware)
+            declared.hints += add_hinted(needs, self.steps, own, self.hardware)
         return Needs(distinct(needs.pip), distinct(needs.conda))
 
     def _require_content(self, needs: Needs, selection: Selection) -> None:
@@ -147,7 +147,8 @@ class _Reading:
 
     def _project(self, needs: Needs) -> Project:
         declared, local, source = self.declared, self.local, self.asked.source
-        cited = [Path(re.sub(r":\d+$", "", entry.origin)) for entry in (*needs.pip, *needs.conda) if entry.origin]
+        entries = (*needs.pip, *needs.conda, *declared.hints)
+        cited = [Path(re.sub(r":\d+$", "", entry.origin)) for entry in entries if entry.origin]
         bounds = [self.folder / value for option, value in (option_of(e.text) for e in needs.pip) if option == "-c"]
         read = (Path(os.path.normpath(path)) for path in (*declared.files, *local.files, *cited, *bounds))
         used = tuple(dict.fromkeys(filter(Path.is_file, read)))
@@ -158,7 +159,7 @@ class _Reading:
             packages=tuple(sorted(local.packages.values(), key=lambda package: package.folder == self.folder)),
             constraints=tuple(declared.constraints),
             overrides=tuple(declared.overrides),
-            notes=tuple(dict.fromkeys((*declared.notes, *local.notes))),
+            notes=tuple(dict.fromkeys((*hints_note(declared.hints, self.folder), *declared.notes, *local.notes))),
             optional=left_to_choose(declared, needs, self.folder),
             has_code=source not in self.files.requirements or source.stem == "requirements",
         )

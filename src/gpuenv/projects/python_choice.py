@@ -11,7 +11,6 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Requirement
 from gpuenv.projects.declared import Declared, Needs
-from gpuenv.projects.hinted import hint_note
 from gpuenv.projects.hints import Step
 from gpuenv.projects.readers.python_version import read_python_version
 from gpuenv.support.specs import spec_name
@@ -25,7 +24,7 @@ def python_spec(declared: Declared, needs: Needs, version_file: Path, steps: Seq
     own = read_python_version(version_file) if version_file.is_file() else None
     for named in filter(None, (own, *(step.python for step in steps))):
         if any(bounds.contains(f"{named.text}.{fix}") for fix in range(30)):
-            declared.notes += [hint_note(named.origin, f"Python {named.text}")] if named is not own else []
+            declared.hints += [replace(named, text=f"Python {named.text}")] if named is not own else []
             return [replace(named, text=f"python={named.text}")]
     clauses = sorted((str(clause).replace("===", "==") for clause in bounds), reverse=True)
     return [replace(declared.python, text=f"python{','.join(clauses)}")] if declared.python and clauses else []

@@ -103,7 +103,7 @@ class _Judge:
         if firsts:
             tops = sorted(firsts)
             extras = sorted({self.project.optional.get(likely_project(top), "") for top in tops} - {""})
-            fix = "if you use that code, add them with `gpuenv install ENV --pip NAME`"
+            fix = "if you use that code, add what it needs with `gpuenv install ENV --pip NAME`"
             fix += f", or create the environment with {listed(extras, 'or')}." if extras else "."
             message = f"not installed, and imported only by optional code: {_some(tops)}"
             yield Finding(
