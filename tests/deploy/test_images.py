@@ -71,7 +71,7 @@ def test_a_damaged_or_foreign_image_is_refused(packed, tmp_path, damage, said):
 @real
 @pytest.mark.parametrize("format", ["squashfs", "oci"])
 def test_apptainer_runs_any_command_activated_as_an_ordinary_user(packed, open_folder, tool, format):
-    # Linked out of the tests' own folder, which another user may not enter.
+    # Copied out of the tests' own folder, which another user may not enter.
     if not (program := open_folder / "apptainer/bin/apptainer").exists():
         shutil.copytree(tool("apptainer").parent, program.parents[1], symlinks=True)
     (own := open_folder / format).mkdir()

@@ -24,6 +24,7 @@ def test_no_command_changes_a_frozen_environment(frozen):
         frozen.command("create", "other", "--force"),
         frozen.command("install", "other"),
         frozen.command("update"),
+        frozen.command("uninstall", "tool"),
         ["remove", frozen.prefix, "--yes"],
         ["fix", frozen.prefix, "--undo"],
     ):
