@@ -157,3 +157,14 @@ def test_an_export_says_so_where_it_cannot_read_the_channels(site):
 
 def test_a_spec_may_be_longer_than_any_file_name(channel):
     assert plan(channel, "zap " + "|".join(f"1.{minor}" for minor in range(300)), **H100).package("zap")
+
+
+def test_an_extension_whose_cpu_build_needs_a_cpu_framework_is_refused_for_its_own_reason(own_forge):
+    own_forge.add("fastops", "1.0", "cpu_0", ["pytorch * cpu*"])
+    own_forge.add("fastops", "1.0", "cuda130_0", ["pytorch * cuda*", *needs("13.0")])
+    assert refusal(own_forge, "fastops", gpu="V100", driver=580).message.startswith("no build of fastops")
+
+
+def test_a_large_frameworks_pin_names_the_newer_release(channel):
+    (pin, *_) = plan(channel, "tensorflow", **H100).pins
+    assert pin.spec == "tensorflow=*=cuda126*" and pin.reason.endswith("the newest release is 2.20.0")

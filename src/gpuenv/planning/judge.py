@@ -125,14 +125,9 @@ def nearest(obstacles: Sequence[Obstacle]) -> Obstacle:
     """Of the build that comes nearest to fitting. A later driver is the surest cure, so the least of those leads."""
 
     def closeness(found: Obstacle) -> tuple[object, ...]:
-        cuda, is_driver = found.cuda or found.build.cuda, found.kind == Kind.DRIVER_TOO_OLD
-        return (
-            is_driver,
-            -found.kind,
-            -cuda.major if is_driver and cuda else 0,
-            found.build.version,
-            cuda.parts if cuda else (),
-        )
+        cuda, is_driver = found.cuda or found.build.cuda or Version("0"), found.kind == Kind.DRIVER_TOO_OLD
+        # A build whose CUDA suits the GPU is nearer than one whose CUDA does not.
+        return is_driver, -found.kind, -cuda.major * is_driver, found.cuda is None, found.build.version, cuda
 
     return max(obstacles, key=closeness)
 

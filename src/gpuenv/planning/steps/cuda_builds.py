@@ -23,17 +23,23 @@ from gpuenv.support.specs import spec_name
 
 def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve) -> Plan:
     parsed = replace(parsed, general=tuple(discovered(parsed, offered)))
-    builds = {w.stack.name: offered.builds(w.stack.package, w.texts) for w in parsed.searched if not w.stack.kernels}
-    yielding = [w for w in parsed.searched if w.may_yield and any(build.cpu for build in builds.get(w.stack.name, ()))]
+    builds = {w.stack.name: offered.builds(w.stack.package, w.texts) for w in parsed.searched if w.may_yield}
+    yielding = [w for w in parsed.searched if any(build.cpu for build in builds.get(w.stack.name, ()))]
     try:
         return _explained(solve(parsed), parsed, offered)
     except RefusalError as refusal:
         if not yielding:
             raise
+        try:
+            plan = _with_some_on_cpu(parsed, yielding, offered, solve)
+        except RefusalError:
+            names = {name for wanted in yielding for name in wanted.stack.conda_names}
+            # Where the rest fails without them too, that refusal names the real cause.
+            solve(replace(parsed.on_cpu(yielding, ()), specs=tuple(s for s in parsed.specs if s.name not in names)))
+            raise refusal from None
         if _is_the_whole_point(yielding, parsed, builds):
-            solve(parsed.on_cpu(yielding, _cpu_limits(yielding[0], offered)))  # refuses where the CPU is no way out
             raise amended(refusal, (), [f"{yielding[0].stack.package}=*=*cpu*"]) from None
-    return _with_some_on_cpu(parsed, yielding, offered, solve)
+        return plan
 
 
 def discovered(parsed: ParsedProfile, offered: ChannelBuilds) -> Iterator[WantedPackage]:
@@ -116,14 +122,27 @@ def _cpu_notice(package: Package | None, reason: Finding) -> Finding:
 
 def _explained(plan: Plan, parsed: ParsedProfile, offered: ChannelBuilds) -> Plan:
     """With what only the channels' other builds can tell: that there are later releases, and CPU builds to keep out."""
-    notices: list[Finding] = []
-    pins: list[Pin] = []
     planned = {build.name: build for build in conda_builds(plan)}
-    for wanted in (wanted for wanted in parsed.searched if wanted.newest_first and not wanted.stack.kernels):
-        builds, chosen = offered.builds(wanted.stack.package, wanted.texts), planned[wanted.stack.package]
-        notices += _later_release(chosen, builds, Judge.of(plan.machines, plan.allow_jit))
-        pins += _exact_pins(chosen, offered)
-    return replace(plan, pins=(*plan.pins, *pins), warnings=(*plan.warnings, *notices))
+    for wanted in (wanted for wanted in parsed.searched if wanted.newest_first):
+        chosen = planned[wanted.stack.package]
+        if wanted.stack.floor:  # its table goes back years
+            plan = replace(
+                plan, pins=tuple(_with_newest(plan.pins, chosen, offered.records(chosen.name, wanted.texts)))
+            )
+            continue
+        notices = _later_release(
+            chosen, offered.builds(chosen.name, wanted.texts), Judge.of(plan.machines, plan.allow_jit)
+        )
+        plan = replace(plan, pins=(*plan.pins, *_exact_pins(chosen, offered)), warnings=(*plan.warnings, *notices))
+    return plan
+
+
+def _with_newest(pins: Sequence[Pin], chosen: Build, records: Sequence[Package]) -> Iterator[Pin]:
+    """The large frameworks' CUDA builds so often lag that their pin says it, and no warning."""
+    newest = max(map(version_of, records))
+    for pin in pins:
+        lags = spec_name(pin.spec) == chosen.name and newest > chosen.version
+        yield replace(pin, reason=f"{pin.reason}; the newest release is {newest}") if lags else pin
 
 
 def _later_release(chosen: Build, builds: Sequence[Build], judge: Judge) -> Iterator[Finding]:
