@@ -167,6 +167,10 @@ def test_hint_is_taken_with_its_index_and_its_line_is_cited(tmp_path):
         (shell("pip install pkg other", "pip install git+https://git.example/me/pkg.git"), []),
         (shell("pip install b==xxx (xxx is the version you want)", "pip install the packages", "pip install $X"), []),
         (shell("pip install a==2"), []),
+        (shell("pip install b", heading="Manual installation"), ["b"]),
+        (shell("# macOS", "pip install m", "", "pip install b"), ["b"]),
+        ("## Setup\nWe develop and test our code with the following packages:\n```\npip install b\n```", ["b"]),
+        (shell("pip install torch==2.1.0+cpu -i https://wheels.example/cpu"), ["torch==2.1.0"]),
         (shell("pip install -r requirements.txt") + shell("pip install b").replace("## ", "### "), ["b"]),
         ("## Development\n" + shell("pip install -r requirements.txt b").replace("## ", "### "), []),
         (shell("pip install torch==2.0.0", heading="macOS"), []),
@@ -180,6 +184,11 @@ def test_what_instructions_add(tmp_path, readme, added):
 def test_of_several_commands_for_the_framework_the_fitting_one_is_taken(tmp_path, gpu, driver, tag):
     readme = shell(*(f"pip install torch==2.7.0+{tag}" for tag in ("cpu", "cu118", "rocm6.3", "cu128")))
     assert pip(read(tmp_path, {"README.md": readme}, target=Target((gpu,), driver))) == [f"torch==2.7.0+{tag}"]
+
+
+def test_a_companion_that_the_files_pin_outranks_the_instructions(tmp_path):
+    files = {"requirements.txt": "torchvision==0.20.0\nnumpy", "README.md": shell("pip install torch==2.1.0 'numpy<2'")}
+    assert pip(read(tmp_path, files)) == ["torchvision==0.20.0", "torch", "numpy<2"]
 
 
 def test_instructions_name_extras_and_packages_in_subfolders(tmp_path):

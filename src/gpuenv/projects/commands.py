@@ -34,8 +34,8 @@ class Command:
     folder: Path
     # The headings that it stands under, from the top, less the title.
     headings: tuple[str, ...]
-    # The last sentence or comment before it, and its own comment.
-    remark: str
+    # The last sentence and the last comment before it, and the words on its own line.
+    remarks: tuple[str, ...]
 
 
 def documents_of(folder: Path) -> list[Path]:
@@ -48,7 +48,7 @@ def documents_of(folder: Path) -> list[Path]:
 def commands_of(path: Path, root: Path) -> Iterator[Command]:
     if path.stat().st_size > MAX_MEGABYTES << 20:
         return
-    folder, remark, previous = root, "", ""
+    folder, sentence, comment, previous = root, "", "", ""
     headings: dict[int, str] = {}
     is_code = is_script = path.suffix == ".sh"
     for number, line in _joined_lines(path):
@@ -57,14 +57,16 @@ def commands_of(path: Path, root: Path) -> Iterator[Command]:
         elif not is_code and (line.startswith("#") or re.fullmatch(r"([=~^-])\1{2,}", line)):
             level = len(line) - len(line.lstrip("#")) or "=-~^".index(line[0]) + 1
             above = {at: text for at, text in headings.items() if 1 < at < level}
-            headings, remark, folder = {**above, level: line if line.startswith("#") else previous}, "", root
+            headings, sentence, folder = {**above, level: line if line.startswith("#") else previous}, "", root
         elif found := _commands_in(line, is_code):
             for words in found:
                 folder = _after(words, folder, root)
-                note = remark + (line if "`" in line else line.partition(" #")[2])
-                yield Command(words, f"{path}:{number}", folder, tuple(headings.values()), note)
-        elif line.startswith("#") if is_code else re.search(r"\w", line) and not line.startswith(".. "):
-            remark = line
+                own = line if "`" in line else line.partition(" #")[2]
+                yield Command(words, f"{path}:{number}", folder, tuple(headings.values()), (sentence, comment, own))
+        elif not is_code and re.search(r"\w", line) and not line.startswith(".. "):
+            sentence = line
+        # A comment speaks of the commands up to the next empty line.
+        comment = "" if not is_code or not line else line if line.startswith("#") else comment
         previous = line
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from gpuenv.projects.hardware import Hardware, names
-from gpuenv.projects.hints import SIDE_WORK, is_framework
+from gpuenv.projects.hints import SIDE_WORK, framework_of
 from gpuenv.projects.locks import is_lock
 from gpuenv.projects.packages import PACKAGE_FILES
 from gpuenv.projects.selecting import is_hardware_name
@@ -104,7 +104,7 @@ def _common(cited: Sequence[Path]) -> list[Path]:
 def _usual(by_purpose: dict[str, Path]) -> list[Path]:
     if "" in by_purpose:
         return [by_purpose[""]]
-    core = [path for name, path in by_purpose.items() if name in _CORE or is_framework(name)]
+    core = [path for name, path in by_purpose.items() if name in _CORE or framework_of(name)]
     others = _common([path for name, path in by_purpose.items() if not names(SIDE_WORK, name)])
     return core or (others if len(others) == 1 else [])
 

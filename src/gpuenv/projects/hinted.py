@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -15,7 +16,7 @@ from gpuenv.planning.pip_needs import PipNeed, parse_need
 from gpuenv.planning.projects import project_of
 from gpuenv.projects.declared import Declared, Needs
 from gpuenv.projects.hardware import Hardware, names
-from gpuenv.projects.hints import SIDE_WORK, Step, is_framework
+from gpuenv.projects.hints import SIDE_WORK, Step, framework_of
 from gpuenv.projects.lines import path_line
 from gpuenv.projects.selecting import is_hardware_name
 from gpuenv.support.specs import spec_name
@@ -61,28 +62,39 @@ def add_hinted(
 ) -> Iterator[Requirement]:
     """Changes `needs.pip`, and gives what it took. `own_names` are the project's: its own release is not wanted."""
     steps = [step for step in steps if not any(_is_itself(line.text, own_names) for line in step.lines)]
+    settled = {framework_of(need.name) for need in _needs(needs.pip) if need.pinned}
     for step in _chosen(steps, hardware):
-        if taken := [line for line in step.lines if _take(line, needs)]:
-            is_own_build = any(is_framework(line.text) for line in taken)
+        if taken := [line for line in (_loosened(each, settled) for each in step.lines) if _take(line, needs)]:
+            is_own_build = any(framework_of(line.text) for line in taken) and not names(
+                "cpu", " ".join(step.command.words)
+            )
             needs.pip += [line for line in step.indexes if is_own_build or line.text.startswith("-f")]
             yield Requirement(listed(line.text for line in taken), step.command.origin)
+
+
+def _loosened(line: Requirement, settled: set[str | None]) -> Requirement:
+    """Where the files pin a framework or a companion, that decides the others' versions. A CPU tag is not kept."""
+    if not (stack := framework_of(line.text)):
+        return line
+    return replace(line, text=re.split("[=<>~!]", line.text)[0] if stack in settled else line.text.removesuffix("+cpu"))
 
 
 def _chosen(steps: Sequence[Step], hardware: Hardware) -> Iterator[Step]:
     """Of the commands for one framework, that which suits the target. Other packages come from one document."""
     ways: dict[str, list[Step]] = {}
     for step in steps:
-        if framework := next((need.name for need in _needs(step.lines) if is_framework(need.name)), None):
+        if framework := next((need.name for need in _needs(step.lines) if framework_of(need.name)), None):
             ways.setdefault(framework, []).append(step)
     for own in ways.values():
         yield own[hardware.best({at: _telling(step) for at, step in enumerate(own)}) if len(own) > 1 else 0]
     main = next((document_of(step) for step in steps if step.is_set_up), steps and document_of(steps[0]))
-    others = (step for step in steps if not any(is_framework(line.text) for line in step.lines))
+    others = (step for step in steps if not any(framework_of(line.text) for line in step.lines))
     yield from (step for step in others if document_of(step) == main)
 
 
 def _telling(step: Step) -> list[str]:
-    return [*step.command.words, step.command.remark]
+    """The command's own words come first, and the nearest remark next."""
+    return [*step.command.words, *reversed(step.command.remarks)]
 
 
 def _needs(lines: Sequence[Requirement]) -> list[PipNeed]:
@@ -108,7 +120,7 @@ def _take(line: Requirement, needs: Needs) -> bool:
     in_conda = any(project_of(spec_name(entry.text)) == hint.name for entry in needs.conda)
     if in_conda or (hint.name in _INSTALLERS and not re.search("<|==", line.text)) or hint.direct:
         return False
-    if present and not (hint.pinned and all(_gives_way(need, hint) for need in present)):
+    if present and not (hint.specifier and all(_gives_way(need, hint) for need in present)):
         return False
     replaced = [need.entry for need in present if not need.extras]
     needs.pip[:] = [*(entry for entry in needs.pip if entry not in replaced), line]
@@ -116,4 +128,5 @@ def _take(line: Requirement, needs: Needs) -> bool:
 
 
 def _gives_way(need: PipNeed, hint: PipNeed) -> bool:
-    return not need.direct and not need.pinned and need.takes(hint.pinned)
+    is_within = bool(hint.pinned) and not need.pinned and need.takes(hint.pinned)
+    return not need.direct and (is_within or not need.specifier)

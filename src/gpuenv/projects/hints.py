@@ -17,10 +17,11 @@ from gpuenv.projects.commands import Command, commands_of, documents_of
 from gpuenv.projects.hardware import OTHER_HARDWARE, is_for_nvidia, names
 from gpuenv.stacks.wheels import wheels
 
-SIDE_WORK = r"docs?|documentation|manual|maintainers?|contribut\w+|develop\w*|dev|tests?|testing|lint\w*|style|ci"
+SIDE_WORK = r"docs?|documentation|the manual|maintainers?|contribut\w+|develop\w*|dev|tests?|testing|lint\w*|style|ci"
 _NOT_FOR_ALL = rf"{SIDE_WORK}|{OTHER_HARDWARE}|optional\w*|troubleshoot\w*|faq|docker|colab|jetson|windows|nightly"
 _CONDITIONAL = r"if you|in case|for (faster|better|additional)|to (use|enable|run)"
 _SET_UP = r"install\w*|set ?up|setting up|environments?|requirements?|dependenc\w+|prerequisites?|start\w*|quickstart"
+_WORDS_IN_A_LABEL = 6
 _PROSE = r"the|and|or|to|is|if|for|from|with|will|your.*|x+|(package|module)s?([-_]?name)?"
 _INDEXES = {"-i": "--extra-index-url", "--index-url": "--extra-index-url", "--find-links": "-f", "-f": "-f"}
 _VALUED = (
@@ -48,12 +49,16 @@ class Step:
     @property
     def is_set_up(self) -> bool:
         """Whether it is plainly part of making the environment."""
-        return bool(self.python or self.files or self.folders) or any(is_framework(line.text) for line in self.lines)
+        return bool(self.python or self.files or self.folders) or any(framework_of(line.text) for line in self.lines)
 
 
-def is_framework(text: str) -> bool:
+def framework_of(text: str) -> str | None:
+    """The stack, for a requirement on a framework or on one of its companions."""
     name = re.split(r"[^\w.-]", text)[0].lower().replace("_", "-")
-    return any(re.fullmatch(f"{row.names}|{row.companions or row.names}", name) for row in wheels().values())
+    rows = wheels().items()
+    return next(
+        (stack for stack, row in rows if re.fullmatch(f"{row.names}|{row.companions or row.names}", name)), None
+    )
 
 
 def read_steps(folder: Path) -> list[Step]:
@@ -76,16 +81,18 @@ def _setting_up(steps: Sequence[Step]) -> list[Step]:
 
 
 def _is_for_all(command: Command) -> bool:
-    texts = (*command.headings, command.remark, Path(command.origin).name)
+    # A long sentence may mention tests or docs in passing, and counts only where it says what the command is for.
+    labels = (t for t in command.remarks if len(t.split()) <= _WORDS_IN_A_LABEL or names(f"for ({_NOT_FOR_ALL})", t))
+    texts = (*command.headings, *labels, Path(command.origin).name)
     if any(names(_NOT_FOR_ALL, text) and not is_for_nvidia(text) and not names("linux", text) for text in texts):
         return False
-    return not names(r"optional\w*", command.remark) and not _is_conditional(command)
+    return not names(r"optional\w*", " ".join(command.remarks)) and not _is_conditional(command)
 
 
 def _is_conditional(command: Command) -> bool:
-    """ "If you have CUDA 11.8" is one of several ways to the framework; "if you want the demo" is not for all."""
-    is_core = any(is_framework(word) or word in ("-r", "create") for word in command.words)
-    return names(_CONDITIONAL, command.remark) and not is_core
+    """A condition on the framework's command only picks one of several ways to it."""
+    is_core = any(framework_of(word) or word in ("-r", "create") for word in command.words)
+    return names(_CONDITIONAL, " ".join(command.remarks)) and not is_core
 
 
 def _step(command: Command) -> Step | None:
@@ -139,7 +146,7 @@ def _read_conda(step: Step, words: Sequence[str]) -> None:
             continue
         elif found[1] == "python" and found[2] != ">=" and "." in (found[3] or ""):
             step.python = Requirement(".".join(found[3].split(".")[:2]), step.command.origin)
-        elif is_framework(project := project_of(found[1])):
+        elif framework_of(project := project_of(found[1])):
             is_series = found[2] == "=" and found[3].count(".") < 2
             version = f"{'>=' if found[2] == '>=' else '=='}{found[3]}{'.*' * is_series}" if found[2] else ""
             step.lines.append(Requirement(project + version, step.command.origin))
