@@ -128,3 +128,10 @@ def test_specs_match_as_in_conda():
 def test_a_version_in_thousands_of_brackets_is_refused():
     with pytest.raises(InputError, match="more than 50 brackets"):
         parse_spec("numpy " + "(" * 5000 + "1" + ")" * 5000)
+
+
+def test_an_older_wheel_is_taken_where_conda_lacks_the_cudnn_of_the_newest(own_forge):
+    own_forge.add("python", "3.10.9")
+    own_forge.add("pip", "25.0")
+    planned = plan(own_forge, "tf-gpu", gpu="K80", driver=470, pypi=True)
+    assert (planned.package("cudnn").version, "<2.12" in planned.pypi[1]) == ("8.4.1", True)

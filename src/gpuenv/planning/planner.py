@@ -13,7 +13,7 @@ from gpuenv.model.plan import Package, Plan
 from gpuenv.model.profile import Profile
 from gpuenv.planning.arm import arm_pins
 from gpuenv.planning.finishing.assembly import assembled
-from gpuenv.planning.judge import Judge, known_toolkits
+from gpuenv.planning.judge import Judge, Leniency, known_toolkits
 from gpuenv.planning.parsed_profile import ParsedProfile, Solve, from_wheels, parse_entries
 from gpuenv.planning.refusals.blockers import missing_package, refusal, unsatisfiable
 from gpuenv.planning.refusals.precheck import precheck, require_platform
@@ -26,7 +26,7 @@ from gpuenv.planning.steps.implied import with_implied
 from gpuenv.planning.steps.pip_pins import with_pip_pins
 from gpuenv.planning.steps.preferences import with_preferences
 from gpuenv.planning.steps.unasked_cuda import without_unasked_cuda
-from gpuenv.planning.wheels.choice import choose_wheels, could_serve
+from gpuenv.planning.wheels.choice import wheel_choices
 from gpuenv.planning.wheels.incidental import with_incidental_wheels
 from gpuenv.planning.wheels.setup import WheelSetup
 from gpuenv.planning.wheels.warnings import file_warnings, missing_index, unknown_stack
@@ -140,16 +140,19 @@ class _Planner:
             self.offered(parsed, assumed.machines),
             [wanted.stack.package for wanted in parsed.gpu_packages],
         )
+        failed: dict[Leniency, Search] = {}
         for judge in most_lenient.stricter_first():
-            if judge != most_lenient and not all(could_serve(wanted, parsed, judge) for wanted in parsed.gpu_wheels):
-                continue
-            wheels = WheelSetup(parsed, judge, choose_wheels(parsed, judge))
-            search = Search(offered, wheels.conda_part, judge)
-            if (solution := search.run()) and search.solved:
-                packages = without_unasked_cuda(solution, search.solved, on_gpu, offered)
-                plan = assembled(packages, search.solved, wheels, self.options.allow_jit)
-                return replace(plan, warnings=tuple(dict.fromkeys((*assumed.notes, *plan.warnings))))
-        raise refusal(search) if self.options.explain else unsatisfiable(None, "nothing fits", "loosen the pins.")
+            for choices in wheel_choices(parsed, judge):
+                wheels = WheelSetup(parsed, judge, choices)
+                search = Search(offered, wheels.conda_part, judge)
+                if (solution := search.run()) and search.solved:
+                    packages = without_unasked_cuda(solution, search.solved, on_gpu, offered)
+                    plan = assembled(packages, search.solved, wheels, self.options.allow_jit)
+                    return replace(plan, warnings=tuple(dict.fromkeys((*assumed.notes, *plan.warnings))))
+                failed.setdefault(judge.leniency, search)
+        if self.options.explain:
+            raise refusal(failed[most_lenient.leniency])
+        raise unsatisfiable(None, "nothing fits", "loosen the pins.")
 
     def offered(self, parsed: ParsedProfile, machines: tuple[Machine, ...]) -> ChannelBuilds:
         judge = Judge(machines)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from gpuenv.model.finding import RefusalError
@@ -16,6 +17,8 @@ from gpuenv.planning.wheels.wanted import WantedWheel, gap_of
 from gpuenv.planning.wording import ADAPT, describe_gpus, fix_of, refusal_of
 from gpuenv.stacks.wheels import Release
 from gpuenv.support.wording import listed
+
+_CHOICES_TRIED = 4
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,23 @@ class WheelChoice:
         return next(pinned, self.release.versions.since or Version("0"))
 
 
-def choose_wheels(parsed: ParsedProfile, judge: Judge) -> list[WheelChoice]:
-    """Raises RefusalError where a framework has no wheel that fits."""
+def wheel_choices(parsed: ParsedProfile, judge: Judge) -> Iterator[list[WheelChoice]]:
+    """The best first, and nothing where none fits. Older ones follow a wheel whose CUDA conda may not have."""
+    passed: list[Span] = []
+    with suppress(RefusalError):
+        for _ in range(_CHOICES_TRIED):
+            yield (choices := choose_wheels(parsed, judge, passed))
+            if not (needy := [choice.release.versions for choice in choices if choice.release.toolkit]):
+                return
+            passed += needy
+
+
+def choose_wheels(parsed: ParsedProfile, judge: Judge, passed: Sequence[Span] = ()) -> list[WheelChoice]:
+    """Raises RefusalError where a framework has no wheel that fits. `passed` are the versions of rows to leave out."""
     gpu_wheels = parsed.gpu_wheels
-    offers = [
-        [row for row in wanted.releases() if not obstacle_of(wanted, row, parsed, judge)] for wanted in gpu_wheels
-    ]
+    offers = [[row for row in each.releases() if not obstacle_of(each, row, parsed, judge)] for each in gpu_wheels]
+    if passed and not all(offers := [[row for row in rows if row.versions not in passed] for rows in offers]):
+        raise RefusalError("unsatisfiable", "no older wheel fits", "loosen the pins.")
     # Or the first framework's newest release could take a Python that the second has no wheel for.
     served = [{python for row in rows for python in pythons_of(row, parsed.pythons)} for rows in offers]
     pythons = tuple(python for python in parsed.pythons if all(python in each for each in served)) or parsed.pythons
