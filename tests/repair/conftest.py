@@ -28,4 +28,9 @@ def place(shelves, tmp_path, monkeypatch):
     monkeypatch.setattr("gpuenv.repair.missing_parts.host_toolkits", lambda cuda: ())
     monkeypatch.setattr("gpuenv.repair.cuda_files._loader_cache", list)
     monkeypatch.setenv("PIP_DISABLE_PIP_VERSION_CHECK", "1")
-    return lambda conda=None, pip=None: Place(tmp_path / "my env", shelves.channel, conda, pip)
+
+    def at(conda=None, pip=None):
+        name = "my env" if conda in (None, "gpuenv") else "env"  # conda refuses the space
+        return Place(tmp_path / name, shelves.channel, conda, pip)
+
+    return at

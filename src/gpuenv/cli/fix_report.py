@@ -19,17 +19,15 @@ from gpuenv.workflows.fix import FixRequest, Repair, fix, undo
 
 
 def report_fix(request: FixRequest, args: Namespace) -> int:
-    shown: list[Action] = []
+    shown: list[Finding | Action] = []
 
     def approve(findings: Sequence[Finding], actions: Sequence[Action]) -> bool:
-        if actions and not args.json:
+        if not args.json:
             for finding in findings:
                 say(finding_text(finding.cause, finding).rpartition("\n  fix: ")[0])
-            _print_actions(
-                "\nThe smallest change that ends it:" if len(findings) == 1 else "\nThe smallest change:", actions
-            )
-            shown.extend(actions)
-        if actions and not args.dry_run:
+            _print_actions(f"\nThe smallest change that ends {'it' if len(findings) == 1 else 'them'}:", actions)
+            shown.extend([*findings, *actions])
+        if not args.dry_run:
             confirm(f"Change {request.environment.prefix}?", args.yes)
         return not args.dry_run
 
@@ -37,11 +35,14 @@ def report_fix(request: FixRequest, args: Namespace) -> int:
         repair = fix(request, progress, approve)
     if args.json:
         say_json(_json(repair))
-    else:
-        _print_actions(
-            "That brought more to light, and so also:", [each for each in repair.actions if each not in shown]
-        )
-        _print_outcome(repair, request, args)
+        return 1 if repair.remaining else 0
+    _print_actions("That brought more to light, and so also:", [each for each in repair.actions if each not in shown])
+    for note in repair.notes:
+        say(finding_text("note", note))
+    for finding in repair.remaining:
+        if not (args.dry_run and finding in shown):
+            say(finding_text(f"left: {finding.cause}", finding))
+    _print_end(repair, request.environment, args.verbose)
     return 1 if repair.remaining else 0
 
 
@@ -63,20 +64,17 @@ def _print_actions(title: str, actions: Sequence[Action]) -> None:
         say_table([(each.action, each.package, text) for each, text in zip(actions, versions, strict=True)], "  ")
 
 
-def _print_outcome(repair: Repair, request: FixRequest, args: Namespace) -> None:
-    for note in repair.notes:
-        say(finding_text("note", note))
-    is_preview = args.dry_run and repair.actions
-    for finding in repair.remaining:
-        if not (is_preview and finding in repair.findings and finding.fix.startswith("run `gpuenv fix")):
-            say(finding_text(f"left: {finding.cause}", finding))
+def _print_end(repair: Repair, environment: Environment, verbose: bool) -> None:
     if repair.changed:
-        command = shlex.join(["gpuenv", "fix", "--undo", str(request.environment.prefix)])
-        say(f"Changed. `{command}` takes it back.")
+        say(f"Changed. `{shlex.join(['gpuenv', 'fix', str(environment.prefix), '--undo'])}` takes it back.")
     else:
         say("Nothing was changed." if repair.findings else "No fault found; nothing was changed.")
-    if repair.proof and not is_preview:
-        print_proof(Proof(tuple(replace(node, findings=()) for node in repair.proof.nodes)), args.verbose)
+    if repair.proof and (repair.changed or not repair.actions):
+        # Its faults were printed as what is left; the rest says why something was not proved.
+        told = {each.message.partition("\n")[0] for each in repair.remaining}
+        (node,) = repair.proof.nodes
+        rest = tuple(each for each in node.findings if each.message.partition("\n")[0] not in told)
+        print_proof(Proof((replace(node, findings=rest),)), verbose)
 
 
 def report_undo(environment: Environment, args: Namespace) -> int:

@@ -54,7 +54,7 @@ class Repair:
     changed: bool
 
 
-# Is shown the findings and the actions, and says whether to go on.
+# Is shown the findings that can be mended and the actions that it takes, and says whether to go on.
 Approve = Callable[[Sequence[Finding], Sequence[Action]], bool]
 
 
@@ -67,8 +67,9 @@ def fix(request: FixRequest, progress: Progress = SILENT, approve: Approve = lam
     with Engine(request.channels, progress) as engine:
         mending = work.plan(engine)
         notes = tuple(damaged_caches(subject, [each for _, remedy in mending.taken for each in remedy.restore]))
-        is_approved = approve(before, mending.actions)
-        done = work.mend(engine, mending) if is_approved and mending.actions else ()
+        mendable = [finding_of(subject, fault, work.flags) for fault, _ in mending.taken]
+        is_approved = bool(mending.actions) and approve(mendable, mending.actions)
+        done = work.mend(engine, mending) if is_approved else ()
     if request.prove and (done or work.proof is None):
         work.prove()
     remaining, proof = work.outcome()
