@@ -130,6 +130,19 @@ IN_CONDA = {
 
 # gpuenv makes none of these by itself.
 BY_CONDA_ALONE = {
+    "cpu build that no table knows": Case(
+        "cpu-build",
+        ("abacus=1.0=cpu_0",),
+        adds=("abacus=1.0=cuda126_0", "cuda-version=12.6=0"),
+        removes=("abacus=1.0=cpu_0",),
+    ),
+    "cuda wheel over a cpu metapackage": Case(
+        "package-clash",
+        ("pytorch-cpu",),
+        ("torch===2.4.1",),
+        removes=("pytorch-cpu=2.5.1=cpu_0", "pytorch=2.5.1=cpu_0"),
+        says=("torch.BUILD", "2.4.1 wheel"),
+    ),
     "no ptxas": Case("libdevice-missing", ("tensorflow",), adds=("cuda-nvcc-tools=12.6.1=0",)),
     "cudnn removed by force": Case(
         "cuda-library-missing",

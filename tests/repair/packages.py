@@ -148,6 +148,9 @@ def fill_channel(folder):
     compiler = {"bin/ptxas": "#!/bin/sh\n", "nvvm/libdevice/libdevice.10.bc": b"BC\xc0\xde\0"}
     channel.add("cuda-nvcc-tools", "12.6.1", depends=["cuda-version 12.6.*"], files=compiler)
     channel.add("blas", "1.0")
+    channel.add("abacus", "1.0", "cpu_0")
+    channel.add("abacus", "1.0", "cuda126_0", needs("12.6"))
+    channel.add("pytorch-cpu", "2.5.1", "cpu_0", ["pytorch 2.5.1 cpu*"])
     for version, cuda in (("2.5.1", "cpu"), ("2.5.1", "11.8"), ("2.5.1", "12.6"), ("2.4.1", "12.6"), ("2.6.0", "12.6")):
         build = "cpu_0" if cuda == "cpu" else f"cuda{cuda.replace('.', '')}_0"
         depends = [*python, *(["blas"] if cuda == "cpu" else ["__cuda", *needs(cuda), "cudnn >=9,<10"])]

@@ -54,7 +54,7 @@ def _whole(text, values):
     name, *words = shlex.split(text.replace("{env}", "ENV").replace("...", ""))
     if not words or words[0].startswith("-"):
         rest = shlex.split(REST.get(name, ""))
-        words = [*words, *rest] if name == "run" else words if "--python" in words else [*rest, *words]
+        words = [*words, *rest] if name == "run" else words if {"--python", "-n"} & {*words} else [*rest, *words]
     filled = {"--gpu NAME": "--gpu H100", "--pip NAME": "--pip helper", "--save FILE": "--save node.json"}
     line = shlex.join([name, *words, *["NAME"] * (words[-1:] == ["--pip"])])
     for placeholder, value in filled.items():
@@ -72,7 +72,7 @@ def test_each_suggested_command_runs(place, tmp_path, monkeypatch, capsys):
     (tmp_path / "script.py").touch()
     values = {"ENV": str(made.prefix), "ENV/bin/python": str(made.python), "VERSION": "575", "SECONDS": "60"}
     values |= {"FILE": "environment.yml", "SOURCE": "environment.yml", "SCRIPT": "script.py", "COMMAND": "true"}
-    values |= {"NAME": "blas", "SPEC": "helper"}
+    values |= {"NAME": "blas", "SPEC": "helper", "python=3.12": "python"}
     left_out = (f"plan {name}" for name in PROMISED_BUILDS)
     for number, text in enumerate(sorted({*SUGGESTED} - {*left_out}, key=lambda text: text.startswith("remove"))):
         words = _whole(text, {**values, "NEW": f"./new-{number}"})

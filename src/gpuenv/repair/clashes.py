@@ -39,11 +39,13 @@ def _over_conda(subject: Subject, fitness: Fitness, wheels: list[Installed], ben
         remedies = [*keep, anew]
     else:
         remedies = [*keep, back] if _is_too_old_for_others(subject, wheels, beneath) else [back]
-    if any(map(fitness.is_for_cpu, wheels)):
-        message = f"a CPU build, {listed(map(described, wheels))}, was written over {theirs}"
-        return Fault("cpu-build", message, harmed, remedies, depends_on_machine=anew in remedies)
-    message = f"{listed(map(described, wheels))} was written over {theirs}, and files of both are left"
-    return Fault("package-clash", message, harmed, remedies, (), Certainty.LIKELY, depends_on_machine=anew in remedies)
+    named, choosing = listed(map(described, wheels)), anew in remedies
+    is_on_top = wheels[0].record.exists() and wheels[0].record.stat().st_mtime >= beneath[0].record.stat().st_mtime
+    if is_on_top and any(map(fitness.is_for_cpu, wheels)):
+        message = f"a CPU build, {named}, was written over {theirs}"
+        return Fault("cpu-build", message, harmed, remedies, depends_on_machine=choosing)
+    message = f"{named} and {theirs} were written over each other, and files of both are left"
+    return Fault("package-clash", message, harmed, remedies, (), Certainty.LIKELY, depends_on_machine=choosing)
 
 
 def _keeping_wheels(subject: Subject, wheels: list[Installed], beneath: list[CondaInstall]) -> Iterator[Remedy]:

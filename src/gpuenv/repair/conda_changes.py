@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from gpuenv.engine.engine import Conflict, Engine
+from gpuenv.engine.engine import Conflict, Engine, SolverInput
 from gpuenv.environment.conda_meta import own_pins
 from gpuenv.formats.inventory import CondaInstall
 from gpuenv.model.finding import RefusalError
@@ -20,7 +24,7 @@ from gpuenv.planning.sources.installed import installed_builds
 from gpuenv.planning.sources.marks import says_cpu, toolkit_packages
 from gpuenv.repair.fault import NoRemedyError, Remedy
 from gpuenv.repair.fitness import Fitness
-from gpuenv.repair.subject import shows_cuda, stack_of
+from gpuenv.repair.subject import Subject, shows_cuda, stack_of
 from gpuenv.support.specs import parse_spec, spec_name
 
 _MOST_TRIES = 8
@@ -38,14 +42,14 @@ class CondaChange:
 class CondaChanger:
     def __init__(self, fitness: Fitness, engine: Engine) -> None:
         self.fitness, self.subject, self.engine = fitness, fitness.subject, engine
-        plan, inventory = self.subject.plan, self.subject.inventory
-        # A package's address is all that tells where another tool took it from.
-        by_weight = sorted(inventory.conda, key=lambda each: each not in self.subject.gpu_packages)
-        used = plan.channels if plan else (each.package.channel for each in by_weight if each.package.url)
-        self.profile = Profile(channels=(*dict.fromkeys(used), "nodefaults"))
+        self.profile, inventory = Profile(channels=_channels_of(self.subject)), self.subject.inventory
         lines = (line.strip() for line in own_pins(inventory.prefix))
         python = [f"python={inventory.python}"] if "python" in self.subject.conda else []
         self.pins = (*python, *(line for line in lines if line and not line.startswith("#")))
+
+    @cached_property
+    def _base(self) -> SolverInput:
+        return solver_input_for(parse_entries(self.profile, self.subject.platform), self.subject.machines, self.engine)
 
     def after(self, change: CondaChange, remedy: Remedy, for_machines: bool) -> CondaChange:
         removed = {each.name for each in remedy.remove if isinstance(each, CondaInstall)}
@@ -65,10 +69,11 @@ class CondaChanger:
         """Whatever arrives must get past the judge too."""
         subject, kept = self.subject, {each.name for each in preferred}
         planned = [each for each in (subject.plan.packages if subject.plan else ()) if each.name not in kept]
-        problem = solver_input_for(parse_entries(self.profile, subject.platform), subject.machines, self.engine)
         # On a machine with no driver, the builds that are installed must still be possible.
-        virtual = {"__cuda": str(known_toolkits()[-1]), **dict(problem.virtual)}
-        problem = replace(problem, virtual=tuple(virtual.items()), specs=tuple(specs), preferred=(*preferred, *planned))
+        virtual = {"__cuda": str(known_toolkits()[-1]), **dict(self._base.virtual)}
+        problem = replace(
+            self._base, virtual=tuple(virtual.items()), specs=tuple(specs), preferred=(*preferred, *planned)
+        )
         judge, excluded = Judge.of(subject.machines), list[str]()
         for _ in range(_MOST_TRIES):
             outcome = self.engine.solve(replace(problem, constraints=(*self.pins, *excluded)))
@@ -85,14 +90,9 @@ class CondaChanger:
     def _with_fitting_builds(self, change: CondaChange, replaced: list[CondaInstall]) -> CondaChange:
         beneath = self.subject.with_needs(replaced)
         families = [stack_of(each) for each in replaced if stack_of(each)]
-        free = {
-            each.name
-            for each in self.subject.inventory.conda
-            if each in replaced
-            or shows_cuda(each)
-            or stack_of(each) in families
-            or (each in beneath and _is_for_cpu(each))
-        }
+        related = (each for each in self.subject.inventory.conda if shows_cuda(each) or stack_of(each) in families)
+        for_cpu = (each for each in beneath if isinstance(each, CondaInstall) and says_cpu(each.package.build))
+        free = {each.name for each in (*replaced, *related, *for_cpu)}
         preferred = [each for each in change.packages if each.name not in free]
         refusal: Exception = NoRemedyError("the channels have no CUDA build of it that fits")
         for specs in self._requests(replaced):
@@ -115,20 +115,12 @@ class CondaChanger:
         leader, *others = self._to_choose(replaced)
         yield [f"{each.name}=={each.version}" for each in (leader, *others)]
         judge, own = Judge.of(self.subject.machines), Version(leader.version).major_minor
-        builds = [
-            each
-            for each in builds_named(leader.name, self.engine, self._channels(), self.subject.platform)
-            if each.package
-        ]
+        offered = builds_named(leader.name, self.engine, self._base.channels, self.subject.platform)
+        builds = [each for each in offered if each.package]
         releases = sorted({own, *(each.version.major_minor for each in builds)})
         fitting = {each.version.major_minor for each in builds if not judge.obstacles(each)}
         for release in sorted(fitting, key=lambda each: (abs(releases.index(each) - releases.index(own)), each < own)):
             yield [f"{leader.name}={release}", *(each.name for each in others)]
-
-    def _channels(self) -> tuple[str, ...]:
-        return solver_input_for(
-            parse_entries(self.profile, self.subject.platform), self.subject.machines, self.engine
-        ).channels
 
     def _to_choose(self, replaced: list[CondaInstall]) -> list[CondaInstall]:
         """All that use the GPU must share one CUDA, so they are chosen together."""
@@ -177,15 +169,26 @@ class CondaChanger:
             return self._solved([*exact, *sorted((installed - free - beneath | asked) - for_cpu - markers)], preferred)
 
 
+def _channels_of(subject: Subject) -> tuple[str, ...]:
+    """A package's address is all that tells where another tool took it from. One from a lone file has no channel."""
+    if subject.plan:
+        return (*subject.plan.channels, "nodefaults")
+    packages = (
+        each.package for each in sorted(subject.inventory.conda, key=lambda each: each not in subject.gpu_packages)
+    )
+    used = dict.fromkeys(
+        each.channel for each in packages if each.url == f"{each.channel}/{each.subdir}/{each.file_name}"
+    )
+    there = [url for url in used if not url.startswith("file:") or os.path.isdir(url2pathname(urlsplit(url).path))]
+    return (*there, "nodefaults") if there else ()
+
+
 def _exact(package: Package) -> str:
     return f"{package.name} =={package.version} {package.build}"
 
 
-def _is_for_cpu(package: CondaInstall) -> bool:
-    return says_cpu(package.package.build)
-
-
 def _is_range(spec: str) -> bool:
+    """As against the bound that conda-build derives from the release that a package was compiled with."""
     return parse_spec(spec).build is None and "<" in spec and not spec.endswith("a0")
 
 

@@ -9,12 +9,13 @@ from gpuenv.repair.clashes import wheels_over_conda, wheels_over_wheels
 from gpuenv.repair.damage import damaged_packages
 from gpuenv.repair.extensions import mismatched_conda_packages, mismatched_wheels
 from gpuenv.repair.fault import Certainty, Fault
-from gpuenv.repair.fitness import Fitness, unfit_builds
+from gpuenv.repair.fitness import Fitness
 from gpuenv.repair.missing_parts import missing_additions, missing_parts, unmet_in_conda
 from gpuenv.repair.numpy_abi import too_new_numpy
 from gpuenv.repair.overlaps import overwritten, rivals
 from gpuenv.repair.shadowing import shadowed_libraries
 from gpuenv.repair.subject import Subject
+from gpuenv.repair.unfit import unfit_builds
 
 
 def find_faults(subject: Subject, thorough: bool) -> list[Fault]:

@@ -89,7 +89,8 @@ def mismatch(framework: Framework, fitness: Fitness, wheel: Distribution) -> str
     is_companion = (stack := stack_of(wheel)) and stack.name == framework.known.name
     if not is_companion and not any(map(LIBRARY.search, wheel.paths)):
         return None
-    return _declared(framework, wheel) or _by_version(framework, fitness, wheel) or _by_symbols(framework, wheel)
+    told = _declared(framework, wheel) or _by_release(framework, wheel) or _by_tag(framework, fitness, wheel)
+    return told or _by_symbols(framework, wheel)
 
 
 def _declared(framework: Framework, wheel: Distribution) -> str | None:
@@ -104,30 +105,34 @@ def _declared(framework: Framework, wheel: Distribution) -> str | None:
     return None
 
 
-def _by_version(framework: Framework, fitness: Fitness, wheel: Distribution) -> str | None:
-    name, (release, _, local) = framework.project.name, wheel.version.partition("+")
-    if not release[:1].isdecimal():
+def _by_release(framework: Framework, wheel: Distribution) -> str | None:
+    """Of the framework's companions and its own parts, which the tables know."""
+    known, name = framework.known, framework.project.name
+    if not wheel.version[:1].isdecimal() or ".dev" in wheel.version:
         return None
-    if (paired := framework.paired(wheel.name)) and Version(release).major_minor != paired and ".dev" not in release:
+    release = Version(wheel.version).major_minor
+    if (paired := framework.paired(wheel.name)) and release != paired:
         return f"goes with another {name}; this one takes {wheel.name} {paired}"
-    if framework.project.name != wheel.name != framework.known.project and re.fullmatch(
-        framework.known.names, wheel.name
-    ):
-        return (
-            f"is a part of {name} {release}"
-            if Version(release).major_minor != Version(framework.version).major_minor
-            else None
-        )
-    tagged = re.search(framework.facts.version_tag, local) if framework.facts else None
+    is_part = wheel.name != known.project and re.fullmatch(known.names, wheel.name) and not known.separate_projects
+    return f"is a part of {name} {release}" if is_part and release != Version(framework.version).major_minor else None
+
+
+def _by_tag(framework: Framework, fitness: Fitness, wheel: Distribution) -> str | None:
+    name, tag = framework.project.name, wheel.version.partition("+")[2]
+    tagged = re.search(framework.facts.version_tag, tag) if framework.facts else None
     if tagged and Version(f"{tagged[1]}.{tagged[2]}") != Version(framework.version).major_minor:
         return f"was compiled for {name} {tagged[1]}.{tagged[2]}"
-    own, theirs = cuda_named(local), fitness.cuda_of(framework.subject.provider(framework.project))
-    if theirs and re.fullmatch(framework.known.companions, wheel.name):
-        if local.startswith("cpu"):
-            return "is a CPU build"
-        if own and own.major != theirs.major:
-            return f"is for CUDA {own}, and {name} for CUDA {theirs}"
+    cuda = fitness.cuda_of(framework.subject.provider(framework.project))
+    if cuda and re.fullmatch(framework.known.companions, wheel.name) and not is_tagged_for(wheel.version, cuda):
+        return f"is the {tag} build, and {name} is for CUDA {cuda}"
     return None
+
+
+def is_tagged_for(version: str, cuda: Version) -> bool:
+    """Whether a companion's tag, if it names a kind of build, names that major release of CUDA."""
+    tag = version.partition("+")[2]
+    named = cuda_named(tag)
+    return named.major == cuda.major if named else not tag.startswith("cpu")
 
 
 def _by_symbols(framework: Framework, wheel: Distribution) -> str | None:

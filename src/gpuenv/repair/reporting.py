@@ -83,7 +83,7 @@ def unexplained(subject: Subject, faults: Sequence[Fault], node: Node) -> list[F
     """The proof's findings that are not mere symptoms of the faults."""
     failed = {check.stack for check in node.checks if check.status == "failed" and check.stack}
     grave = [each for each in faults if each.certainty != Certainty.HARMLESS]
-    symptoms = {cause for each in grave for cause in (each.cause, *each.looks_like)}
+    symptoms = {cause for each in faults for cause in (each.cause, *each.looks_like)}
     lost = [f"/{line.split()[0]}" for each in grave if each.cause == "files-damaged" for line in each.evidence]
     for some_faults, causes in ((faults, _VAGUE), (grave, _SYMPTOMS)):
         harmed = {stack for each in some_faults for stack in stacks_harmed(subject, each)}

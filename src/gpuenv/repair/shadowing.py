@@ -48,7 +48,7 @@ class Wanted:
     def displaced_by(self, other: Path) -> str | None:
         """What the file would load in place of, unless it is the same."""
         if other.name == _DRIVER:
-            is_stand_in = "stubs" in real_path(other).parts or other.is_relative_to(self.subject.prefix / "lib")
+            is_stand_in = "stubs" in real_path(other).parts or real_path(other).parent == self.subject.prefix / "lib"
             return "the driver's own" if is_stand_in else None
         own = [path for path in self.paths.get(other.name, ()) if path.exists()]
         if not own or not other.is_file() or any(filecmp.cmp(other, path) for path in own):

@@ -19,8 +19,7 @@ from gpuenv.planning.judge import Judge
 from gpuenv.planning.sources.installed import installed_builds
 from gpuenv.planning.sources.wheels import release_build
 from gpuenv.planning.wheels.setup import requirement_of
-from gpuenv.planning.wheels.wanted import cuda_named
-from gpuenv.repair.extensions import companion_line, frameworks_of, mismatch
+from gpuenv.repair.extensions import companion_line, frameworks_of, is_tagged_for, mismatch
 from gpuenv.repair.fault import NoRemedyError, Remedy
 from gpuenv.repair.fitness import Fitness
 from gpuenv.repair.subject import CUDA_PART, stack_of, stack_of_project
@@ -37,6 +36,8 @@ class WheelChange:
     lines: tuple[str, ...] = ()
     # Name -> version.
     arriving: dict[str, str] = field(default_factory=dict)
+    # Constraints against the builds that were found not to fit.
+    ruled_out: tuple[str, ...] = ()
 
 
 class WheelChanger:
@@ -62,47 +63,41 @@ class WheelChanger:
     ) -> WheelChange:
         """An index may offer several builds of a version, so each that does not fit is ruled out in turn."""
         gone, lines = (*change.gone, *replaced), (*change.lines, *lines)
-        ruled_out = [f"{each.name}!={each.version}" for each in checked]
+        ruled_out = (*change.ruled_out, *(f"{each.name}!={each.version}" for each in checked))
         for _ in range(_MOST_TRIES):
             arriving = self.index.resolve(lines, [*self._held(gone, lines), *ruled_out], gone)
-            if not (
-                unfit := [
-                    *self._unfit(arriving, gone),
-                    *(each.name for each in checked if not self._suits(each.name, arriving)),
-                ]
-            ):
-                return WheelChange(gone, lines, arriving)
-            ruled_out += [f"{name}!={arriving[name]}" for name in unfit]
+            unfit = [*self._unfit(arriving, gone)]
+            unfit += [each.name for each in checked if not self._suits(each.name, arriving)]
+            if not unfit:
+                return WheelChange(gone, lines, arriving, ruled_out)
+            ruled_out += tuple(f"{name}!={arriving[name]}" for name in unfit)
         raise NoRemedyError("the package index has no build that fits")
 
     def _held(self, gone: Sequence[Distribution], lines: Sequence[str]) -> Iterator[str]:
         """conda's packages and the frameworks stay, and so does whatever suits the wheels that stay."""
         subject, named = self.subject, {canonicalize_name(Requirement(line).name) for line in lines}
-        for name, each in subject.projects.items():
-            if (
-                each not in gone
-                and name not in named
-                and (each.conda_owner or stack_of(each))
-                and _is_valid(each.version)
-            ):
-                yield f"{name}=={each.version}"
+        versions = {name: each.version for name, each in subject.projects.items() if _is_valid(each.version)}
+        fixed = (
+            each for each in subject.projects.values() if each not in gone and (each.conda_owner or stack_of(each))
+        )
+        yield from (f"{each.name}=={each.version}" for each in fixed if each.name in versions.keys() - named)
         moving = subject.with_needs(gone)
         for wheel in (each for each in subject.inventory.wheels if each not in moving and each.name not in named):
             for need in subject.requirements(wheel):
-                have = subject.projects.get(canonicalize_name(need.name))
-                if have and need.specifier and _is_valid(have.version) and need.specifier.contains(have.version, True):
+                have = versions.get(canonicalize_name(need.name))
+                if have and need.specifier and need.specifier.contains(have, prereleases=True):
                     yield f"{need.name}{need.specifier}"
 
     def _unfit(self, arriving: dict[str, str], gone: Sequence[Distribution]) -> Iterator[str]:
+        """The frameworks that the judge refuses, or else the companions that are for another CUDA than theirs."""
         versions = {each.name: each.version for each in self.subject.inventory.wheels if each not in gone} | arriving
-        builds = [each for each in installed_builds(self.subject.inventory.packages, versions) if not each.package]
-        yield from (each.name for each in builds if each.name in arriving and self.judge.obstacles(each))
-        for build in (each for each in builds if each.cuda and not self.judge.obstacles(each)):
-            known = wheels()[stack.name] if (stack := stack_of_project(build.name)) else None
-            for name in (name for name in arriving if known and re.fullmatch(known.companions, name)):
-                tag = arriving[name].partition("+")[2]
-                if tag and ((cuda := cuda_named(tag)) is None or (build.cuda and cuda.major != build.cuda.major)):
-                    yield name
+        for build in installed_builds(self.subject.inventory.packages, versions):
+            stack = None if build.package else stack_of_project(build.name)
+            if stack and self.judge.obstacles(build):
+                yield from {build.name} & arriving.keys()
+            elif stack and build.cuda:
+                companions = (name for name in arriving if re.fullmatch(wheels()[stack.name].companions, name))
+                yield from (name for name in companions if not is_tagged_for(arriving[name], build.cuda))
 
     def _suits(self, name: str, arriving: dict[str, str]) -> bool:
         """An extension need not declare which release it was compiled for, so it is fetched and read."""
@@ -116,11 +111,8 @@ class WheelChanger:
             )
 
     def _with_fitting_framework(self, change: WheelChange, known: Wheels, old: Distribution) -> WheelChange:
-        members = [
-            each
-            for each in self.subject.inventory.wheels
-            if stack_of(each) is stack_of(old) and each not in change.gone
-        ]
+        staying = (each for each in self.subject.inventory.wheels if each not in change.gone)
+        members = [each for each in staying if stack_of(each) is stack_of(old)]
         own = [each for each in members if not re.fullmatch(known.companions, each.name)]
         followers = [*(each for each in members if each not in own), *self._tied_to(own, members)]
         version, refusal = old.version.partition("+")[0], None
@@ -145,9 +137,8 @@ class WheelChanger:
         names = {each.name for each in own}
         for wheel in (each for each in self.subject.inventory.wheels if each not in members):
             needs = (each for each in self.subject.requirements(wheel) if canonicalize_name(each.name) in names)
-            if any(each.operator == "==" for need in needs for each in need.specifier) and any(
-                map(LIBRARY.search, wheel.paths)
-            ):
+            is_exact = any(each.operator == "==" for need in needs for each in need.specifier)
+            if is_exact and any(map(LIBRARY.search, wheel.paths)):
                 yield wheel
 
     def _requests(self, known: Wheels, version: Version, text: str) -> Iterator[tuple[Release, str]]:
@@ -168,14 +159,10 @@ class WheelChanger:
 
     def _may_fit(self, known: Wheels, row: Release, version: Version) -> bool:
         """Builds for other CUDA releases than the usual one are only in their makers' index."""
-        tagged = (
-            [replace(row, cuda=Version.from_digits(tag)) for tag in row.tags.split()] if self.index.has_others else []
-        )
-        own = version if version in row.versions else None
-        return any(
-            not self.judge.obstacles(release_build(known, each, own, platform=self.subject.platform))
-            for each in (row, *tagged)
-        )
+        tags = row.tags.split() if self.index.has_others else []
+        rows = [row, *(replace(row, cuda=Version.from_digits(tag)) for tag in tags)]
+        own, platform = version if version in row.versions else None, self.subject.platform
+        return any(not self.judge.obstacles(release_build(known, each, own, platform=platform)) for each in rows)
 
     def _left_behind(self, replaced: list[Distribution], arriving: dict[str, str]) -> list[Distribution]:
         """The parts of another CUDA release, which would write over the new ones."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gpuenv.environment.record import read_record
-from gpuenv.formats.inventory import read_inventory
+from gpuenv.formats.inventory import Inventory, read_inventory
 from gpuenv.hooks.switch import is_venv
 from gpuenv.machine.target import host_platform, is_this_machine, resolve_target
 from gpuenv.model.environment import Environment
@@ -23,9 +23,9 @@ _MAY_BE_DAMAGE = ("probe-error", "probe-crashed", "wrong-result", "compiler-brok
 
 
 def subject_of(environment: Environment, target: Target) -> Subject:
-    machines = resolve_target(target)
-    machines = _judged_for(environment, machines) if is_this_machine(target) else machines
-    return Subject(read_inventory(environment.prefix), machines, environment.plan)
+    inventory, machines = read_inventory(environment.prefix), resolve_target(target)
+    judged_for = _judged_for(environment, inventory, machines) if is_this_machine(target) else machines
+    return Subject(inventory, judged_for, environment.plan)
 
 
 def reread(subject: Subject) -> Subject:
@@ -33,13 +33,14 @@ def reread(subject: Subject) -> Subject:
     return Subject(read_inventory(subject.prefix), subject.machines, record.plan if record else None)
 
 
-def _judged_for(environment: Environment, here: Sequence[Machine]) -> tuple[Machine, ...]:
-    """Where there is no GPU, an environment of gpuenv's is judged for the machines that it was made for."""
-    plan = environment.plan
+def _judged_for(environment: Environment, inventory: Inventory, here: Sequence[Machine]) -> tuple[Machine, ...]:
+    """Where there is no GPU that it could use, an environment is judged for what it was made for."""
+    plan, platforms = environment.plan, {each.subdir for each in inventory.packages} - {"", "noarch"}
+    platform = plan.platform if plan else min(platforms, default=here[0].platform)
+    if platform != here[0].platform:
+        return plan.machines if plan else (Machine(platform),)
     has_gpu = any(gpu.capability for machine in here for gpu in machine.gpus)
-    if plan and not (has_gpu and plan.platform == here[0].platform):
-        return plan.machines
-    return tuple(here)
+    return plan.machines if plan and not has_gpu else tuple(here)
 
 
 def all_faults(subject: Subject, thorough: bool = True) -> list[Fault]:
@@ -50,7 +51,8 @@ def environment_findings(
     environment: Environment, machines: Sequence[Machine], are_here: bool, thorough: bool = True
 ) -> list[Finding]:
     """`are_here` says that the machines are this one, with this shell's variables."""
-    subject = Subject(read_inventory(environment.prefix), _judged_for(environment, machines), environment.plan)
+    inventory = read_inventory(environment.prefix)
+    subject = Subject(inventory, _judged_for(environment, inventory, machines), environment.plan)
     faults = all_faults(subject, thorough) if are_here else find_faults(subject, thorough)
     return [finding_of(subject, fault, () if are_here else flags_for(machines)) for fault in faults]
 
@@ -66,7 +68,7 @@ def with_file_faults(proof: Proof, environment: Environment) -> Proof:
         machine = node.machine or Machine(host_platform())
         # The nodes of a cluster differ in names and serial numbers, which the faults do not depend on.
         alike = replace(machine, label=None, gpus=tuple(dict.fromkeys(replace(gpu, uuid=None) for gpu in machine.gpus)))
-        if (machines := _judged_for(environment, [alike])) not in examined:
+        if (machines := _judged_for(environment, inventory, [alike])) not in examined:
             subject = Subject(inventory, machines, environment.plan)
             faults = find_faults(subject, thorough=False)
             if not faults and any(each.cause in _MAY_BE_DAMAGE for each in proof.findings):
