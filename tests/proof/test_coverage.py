@@ -54,13 +54,14 @@ def test_a_package_with_no_probe_is_named_beside_the_verdict(toy):
 
 
 def test_what_was_asked_for_is_listed_and_the_toolkit_and_a_stacks_own_parts_are_not(toy, check_on):
-    conda_package(toy, "pytorch", depends=["magma"])
-    for name in ("magma", "libcublas", "libwarpdrive"):
+    conda_package(toy, "pytorch", depends=["cuda-version >=12", "magma", "libpytorch"])
+    for name in ("magma", "libpytorch", "libcublas", "libwarpdrive"):
         conda_package(toy, name, "sm_75")
     conda_package(toy, "warpdrive", depends=["libwarpdrive 1.0"])
     conda_package(toy, "compiles-late", depends=["cuda-version >=12"])
     conda_package(toy, "zlib")
-    proof = check_on(toy.planned("7.5", dependencies=asking("warpdrive", "compiles-late", "zlib", "libcublas")), "T4")
+    asked = asking("warpdrive", "compiles-late", "zlib", "libcublas", "libpytorch")
+    proof = check_on(toy.planned("7.5", dependencies=asked), "T4")
     assert (proof["verdict"], proof["not_run"]) == ("proved", ["compiles-late", "warpdrive"])
     details = [check["detail"] for check in proof["checks"] if check["name"] == "audit"]
     assert details == ["not run; it holds no kernels to read", "not run; its kernels fit the GPU"]

@@ -54,7 +54,8 @@ def _unprobed(prefix: Path, probed: set[str], asked_for: set[str]) -> Iterator[t
     run = {name for stack in probed for name in known.get(stack, ())}
     # What a stack depends on is its own business, and so is a stack that came along unasked.
     with_stacks = _with_dependencies({name for names in known.values() for name in names}, installed)
-    spoken_for = run | (with_stacks - asked_for)
+    own_parts = {name for name in with_stacks if any(each in name for each in run)}
+    spoken_for = own_parts | (with_stacks - asked_for)
     left = [each for name, each in installed.items() if name not in spoken_for and not _TOOLKIT.fullmatch(name)]
     kernels = {each.name: _kernels(prefix, each) for each in left}
     parts = {part for each in left for part in _parts(each, installed)} - asked_for
