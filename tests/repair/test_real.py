@@ -9,6 +9,9 @@ from tests.repair.places import H100, run
 
 pytestmark = pytest.mark.real
 CONDA_CASES = IN_CONDA | BY_CONDA_ALONE
+# conda is slow to start, so CI gives it only the cases that lean most on its own records and cache.
+ALWAYS = ("cpu wheel over cuda build", "changed in the cache too")
+BOTH = pytest.mark.parametrize("conda", ["conda", "micromamba"], indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +21,7 @@ def pip(tmp_path_factory):
     return folder / "bin" / "pip"
 
 
-@pytest.fixture(params=["conda", "micromamba"])
+@pytest.fixture
 def conda(request, tool, tmp_path, monkeypatch):
     """With caches of its own, since some tests damage them."""
     program = tool(request.param) / request.param
@@ -33,11 +36,19 @@ def test_in_a_venv_with_pip(place, pip, name):
     mend_and_undo(place(pip=pip), IN_VENV[name])
 
 
+@pytest.mark.parametrize("conda", ["micromamba"], indirect=True)
 @pytest.mark.parametrize("name", CONDA_CASES)
-def test_in_a_conda_environment(conda, place, pip, name):
+def test_in_an_environment_of_micromamba(conda, place, pip, name):
     mend_and_undo(place(conda, pip), CONDA_CASES[name])
 
 
+@pytest.mark.parametrize("conda", ["conda"], indirect=True)
+@pytest.mark.parametrize("name", [pytest.param(n, marks=[] if n in ALWAYS else pytest.mark.heavy) for n in CONDA_CASES])
+def test_in_an_environment_of_conda(conda, place, pip, name):
+    mend_and_undo(place(conda, pip), CONDA_CASES[name])
+
+
+@BOTH
 def test_the_tools_go_on_working_and_keep_the_cuda_build(conda, place, pip):
     made = place(conda, pip).make(["pytorch=2.5.1=cpu_0"], ["--no-deps torchvision===0.19.1"])
     made.fix(*H100)
@@ -48,6 +59,7 @@ def test_the_tools_go_on_working_and_keep_the_cuda_build(conda, place, pip):
     assert not (made.site / "torchvision").exists()
 
 
+@BOTH
 def test_a_sound_environment_keeps_every_byte(conda, place, pip):
     made = place(conda, pip).make(
         [CUDA_TORCH, "jpeg", "jpeg-turbo", "helper=1.0"], ["helper==2.0 space-left space-right"]

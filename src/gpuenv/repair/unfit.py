@@ -62,11 +62,11 @@ def _should_use_gpu(fitness: Fitness, package: Installed) -> bool:
     others = (each for many in subject.frameworks.values() for each in many if each not in members)
     is_beside_gpu = any(fitness.builds[each].cuda for each in others if each in fitness.builds)
     came_along = any(user not in members for each in members for user in subject.needed_by(each))
+    is_planned = bool(subject.plan and str(subject.plan.package(package.name)) == str(fitness.builds[package].package))
+    if is_planned and (stack is None or stack.only_when_asked):
+        return False
     if stack is None:
-        is_planned = bool(
-            subject.plan and str(subject.plan.package(package.name)) == str(fitness.builds[package].package)
-        )
-        return package.name in fitness.asked and not (subject.frameworks or came_along or is_planned)
+        return package.name in fitness.asked and not (subject.frameworks or came_along)
     if not fitness.builds[package].cpu or (stack.only_when_asked and came_along and package.name not in fitness.asked):
         return False
     known = wheels().get(stack.name)
