@@ -1,5 +1,6 @@
 """PyPI changes through the journal, in a real venv with the real uv and pip."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -18,6 +19,7 @@ from gpuenv.model.profile import Profile
 from gpuenv.workflows.install import install
 from tests.formats.helpers import add_wheel
 from tests.support.cli import gpuenv
+from tests.support.forge import fill
 from tests.support.trees import files_in, plant
 
 EMPTY = Plan(Profile(), (Machine(host_platform()),), None, ())
@@ -102,3 +104,19 @@ def test_a_conda_package_takes_the_place_of_pips_copy(site, index):
     site.run("install", "below")
     assert [path.name for path in site.prefix.glob(f"{folder}/below-*")] == ["below-3.0.dist-info"]
     assert "below==1.0" not in (site.prefix / "etc/gpuenv/conda-lock.yml").read_text()
+
+
+def test_a_framework_added_beside_pip_lines_gets_its_hooks(site, index):
+    fill(site.channel)
+    for name in ("python", "pip"):
+        site.channel.add(name, "3.11.9")
+    site.ask("python")
+    site.create("--gpu", "H100", "--driver", "575")
+    # This Python cannot run, so the pip line is only recorded.
+    record = json.loads((path := site.prefix / "etc/gpuenv/environment.json").read_bytes())
+    record["plan"]["pypi"] = ["below"]
+    for profile in (record["plan"]["profile"], record["asked"]["profile"]):
+        profile["pip"] = [{"text": "below"}]
+    path.write_text(json.dumps(record))
+    site.run("install", "tensorflow")
+    assert "XLA_FLAGS" in (site.prefix / "etc/conda/activate.d/zz-gpuenv.sh").read_text()
