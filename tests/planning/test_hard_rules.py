@@ -47,7 +47,7 @@ def test_conda_forge_gives_each_card_a_plan_that_fits_on_old_and_new_drivers(rea
 
 @pytest.mark.real
 @pytest.mark.parametrize(
-    ("gpu", "driver"), [("GTX 1060", "580"), ("V100", "575"), ("H100", "580"), ("RTX 5090", "590")]
+    ("gpu", "driver"), [("GTX 1060", "580"), ("V100", "575"), ("H100", "580"), ("RTX 5090", "595")]
 )
 def test_conda_forges_gpu_packages_get_a_cuda_build_or_a_reason(real_cache, gpu, driver):
     holders = {"xgboost": "libxgboost", "faiss": "libfaiss", "lightgbm": "liblightgbm"}
