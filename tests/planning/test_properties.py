@@ -38,7 +38,8 @@ def generated(folder, pick):
             channel.add(name, version, "hffff" if name == "hashed" else "cpu_0", build_number=pick.randint(0, 1))
             for cuda in pick.sample(TOOLKITS, pick.randint(0, 3)):
                 build = ("h" if name == "hashed" else "cuda") + cuda.replace(".", "")
-                channel.add(name, version, build, [*needs(cuda), *(["cudnn"] if name in FRAMEWORKS else [])])
+                depends = [*needs(cuda), *(["cudnn"] if name in FRAMEWORKS else [])]
+                channel.add(name, version, build, depends, timestamp=10**12 + 1000 * TOOLKITS.index(cuda))
     for version in ("1.0", "2.0"):
         channel.add("wrapper", version, depends=[f"libwrapper {version}.*"])
         channel.add("plain", version)
@@ -67,7 +68,7 @@ class World:
         return found
 
 
-@pytest.fixture(scope="module", params=range(3))
+@pytest.fixture(scope="module", params=(0, 8, 9))
 def drawn(request, tmp_path_factory):
     pick, folder = random.Random(request.param), tmp_path_factory.mktemp("drawn")
     with pytest.MonkeyPatch.context() as patch:

@@ -5,7 +5,7 @@ The stacks' tables give them for the base channel, with nothing solved. For all 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gpuenv.engine.channels import BASE_CHANNEL, ChannelOptions, channel_names
@@ -24,9 +24,11 @@ from gpuenv.planning.planner import PlanOptions, make_plan
 from gpuenv.planning.refusals.precheck import require_platform
 from gpuenv.planning.sources.channels import ChannelBuilds
 from gpuenv.planning.sources.marks import installed_toolkit
-from gpuenv.planning.steps.cuda_builds import discovered
+from gpuenv.planning.sources.records import part_specs
+from gpuenv.planning.steps.cuda_builds import discovered, name_on_cpu
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.stacks.definitions import Stack
+from gpuenv.support.specs import spec_name
 
 # The file is for other people, whose channels may have what these lack.
 _OF_THE_CHANNELS = ("channel-unreachable", "package-not-found", "cpu-build", "unsatisfiable")
@@ -80,10 +82,21 @@ def _tables_tell(stack: Stack, channels: Sequence[str]) -> bool:
 
 
 def _from_plan(plain: Outline, parsed: ParsedProfile, plan: Plan) -> Outline:
+    on_cpu = tuple(pin for warning in plan.warnings for pin in _cpu_pins(plan, name_on_cpu(warning)))
     plain = replace(plain, warnings=plan.warnings)
     if not (cuda := installed_toolkit(plan.packages)):
-        return plain
-    own = Needs(plan.pins, setup=replace(plan.setup, wheel_files=()))
+        return replace(plain, needs=replace(plain.needs, pins=on_cpu))
+    own = Needs((*plan.pins, *on_cpu), setup=replace(plan.setup, wheel_files=()))
     # A package that carries files from wheels is built once for each toolkit that needs them.
     files = Needs((Pin(toolkit_spec([cuda]), FOR_TOOLKITS),), setup=Setup(wheel_files=plan.setup.wheel_files))
     return filled(plain, parsed, plan.machines, own, (Choice(cuda, cuda, files),) if plan.setup.wheel_files else ())
+
+
+def _cpu_pins(plan: Plan, name: str | None) -> Iterator[Pin]:
+    """For the package and its parts, or conda would take the CUDA build that was passed over."""
+    waiting, seen = [name or ""], set()
+    while waiting:
+        if (package := plan.package(waiting.pop())) and package not in seen:
+            seen.add(package)
+            yield Pin(str(package), "the CPU build that gpuenv planned")
+            waiting += (spec_name(specs[0]) for specs in part_specs(package))

@@ -30,13 +30,7 @@ def with_cuda_builds(parsed: ParsedProfile, offered: ChannelBuilds, solve: Solve
     except RefusalError as refusal:
         if not yielding:
             raise
-        try:
-            plan = _with_some_on_cpu(parsed, yielding, offered, solve)
-        except RefusalError:
-            names = {name for wanted in yielding for name in wanted.stack.conda_names}
-            # Where the rest fails without them too, that refusal names the real cause.
-            solve(replace(parsed.on_cpu(yielding, ()), specs=tuple(s for s in parsed.specs if s.name not in names)))
-            raise refusal from None
+        plan = _with_some_on_cpu(parsed, yielding, offered, solve)
         if _is_the_whole_point(yielding, parsed, builds):
             raise amended(refusal, (), [f"{yielding[0].stack.package}=*=*cpu*"]) from None
         return plan
@@ -88,23 +82,33 @@ def _is_the_whole_point(
 def _with_some_on_cpu(
     parsed: ParsedProfile, yielding: Sequence[WantedPackage], offered: ChannelBuilds, solve: Solve
 ) -> Plan:
-    """Each in turn gets its CUDA build, where that goes with those that have theirs."""
+    """Each in turn gets its CUDA build, where that goes with what was decided before it."""
+    refused: list[tuple[WantedPackage, RefusalError]] = []
 
-    def leaving(chosen: Sequence[WantedPackage]) -> ParsedProfile:
-        return parsed.on_cpu(chosen, [limit for wanted in chosen for limit in _cpu_limits(wanted, offered)])
+    def request(undecided: Sequence[WantedPackage]) -> ParsedProfile:
+        on_cpu, absent = [wanted for wanted, _ in refused], {n for each in undecided for n in each.stack.conda_names}
+        limited = parsed.on_cpu([*on_cpu, *undecided], [spec for each in on_cpu for spec in _cpu_limits(each, offered)])
+        return replace(limited, specs=tuple(spec for spec in parsed.specs if spec.name not in absent))
 
-    on_cpu, reasons = list(yielding), []
-    plan = solve(leaving(on_cpu))
-    for wanted in yielding:
+    solve(request(yielding))  # where the rest fails without them too, that refusal names the real cause
+    for decided, wanted in enumerate(yielding, 1):
         try:
-            plan = solve(leaving([other for other in on_cpu if other != wanted]))
-            on_cpu.remove(wanted)
+            solve(request(yielding[decided:]))
         except RefusalError as refusal:
-            reasons.append((wanted.stack.package, refusal.finding))
-    names = tuple(f"{name}=" for name, _ in reasons)
-    others = (found for found in plan.warnings if not (found.cause == "cpu-build" and found.message.startswith(names)))
-    notices = (_cpu_notice(plan.package(name), reason) for name, reason in reasons)
-    return _explained(replace(plan, warnings=(*others, *notices)), leaving(on_cpu), offered)
+            refused.append((wanted, refusal))
+    try:
+        plan = solve(request(()))
+    except RefusalError:
+        raise refused[0][1] from None
+    reasons = {wanted.stack.package: refusal.finding for wanted, refusal in refused}
+    others = (each for each in plan.warnings if name_on_cpu(each) not in reasons)
+    notices = (_cpu_notice(plan.package(name), reason) for name, reason in reasons.items())
+    return _explained(replace(plan, warnings=(*others, *notices)), request(()), offered)
+
+
+def name_on_cpu(warning: Finding) -> str | None:
+    """The conda package that a warning says is a CPU build."""
+    return spec_name(warning.message) if warning.cause == "cpu-build" else None
 
 
 def _cpu_limits(wanted: WantedPackage, offered: ChannelBuilds) -> list[str]:
