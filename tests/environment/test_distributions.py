@@ -73,6 +73,14 @@ def test_reinstalling_and_removing_by_name_in_one_change(venv):
     assert (set(left), module.exists(), (venv / "stray.so").exists()) == ({"top", "shared"}, True, False)
 
 
+def test_removing_one_of_two_wheels_leaves_the_files_that_both_hold(venv):
+    change(venv, "below", "shared")
+    (record,) = venv.glob("lib/*/site-packages/below-*/RECORD")
+    record.write_text(record.read_text() + "shared.py,,\n")
+    change(venv, remove_distributions=("below",))
+    assert [path.name for path in venv.glob("lib/*/site-packages/*.py")] == ["shared.py"]
+
+
 def test_a_wheel_never_overwrites_the_users_module_and_a_failure_undoes_earlier_steps(venv):
     change(venv, "shared")
     plant(next(venv.glob("lib/*/site-packages")), {"below.py": "mine"})

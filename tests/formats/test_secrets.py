@@ -76,6 +76,8 @@ def test_link_to_a_forum_is_not_taken_for_a_token():
         ("https://TOKEN@host/c and git+https://u:p@host/r@v1", "https://host/c and git+https://host/r@v1"),
         ("(https://host/c?token=abc)", "(https://host/c)"),
         ("https://host/x.whl?a=1&X-Amz-Signature=abc#sha256=00", "https://host/x.whl?a=1#sha256=00"),
+        ("https://host/t/s3cr3t-v4lue/x.whl", "https://host/x.whl"),
+        *((same, same) for same in ("https://host/t/abc/x.whl", "https://${U}:${P}@host/s", "git+https://${T}@host/r")),
         ("https://u:p@[::1/c", "https://[::1/c"),
         *((same, same) for same in ("git+ssh://git@host/r@v1", "abfss://data@acct/t", "file:///C:/a@b/t/c/d")),
         *((same, same) for same in ("http://host:80 or me@host", "http://host:80/a@b", "see http://host: me@host")),

@@ -14,7 +14,7 @@ from gpuenv.environment.journal import Journal
 from gpuenv.environment.ownership import distribution_paths, replaceable_in
 from gpuenv.environment.source_builds import build_key, build_launcher
 from gpuenv.environment.tree import Tree, is_copy
-from gpuenv.formats.inventory import Distribution, Inventory, read_inventory
+from gpuenv.formats.inventory import Distribution, Installed, Inventory, read_inventory
 from gpuenv.model.environment import Environment
 from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
@@ -25,9 +25,10 @@ _DEVELOP_FILES = ("*.egg-link", "easy-install.pth")
 
 
 def remove_distributions(journal: Journal, inventory: Inventory, names: Collection[str]) -> None:
-    """A file that a conda package also holds stays."""
+    """A file that a package which stays also holds is left to it."""
     if paths := [path for each in inventory.wheels if each.name in names for path in distribution_paths(each)]:
-        shared = {path for each in inventory.conda for path in each.paths}
+        staying: list[Installed] = [*inventory.conda, *(each for each in inventory.wheels if each.name not in names)]
+        shared = {path for each in staying for path in each.paths}
         journal.remove(path for path in paths if path not in shared)
 
 

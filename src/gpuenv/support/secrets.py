@@ -15,6 +15,10 @@ _SECRET_PARAMETER = re.compile(r"(?i)(token|secret|password|passwd|signature|cre
 # conda's /t/TOKEN. A forum's /t/topic/12 is none: there, only numbers follow.
 _TOKEN = re.compile(r"^((?:/[^/]+){0,3}?)/t/(?![\w-]+(?:/\d+)+/?$)([^/]+)")
 _SHORTEST_TOKEN = 8
+# pip's URLs are no channel's, so a word after /t/ in them must look like a token.
+_FOR_PIP = re.compile(r"^\w+\+|(\.whl|\.tar\.gz|\.zip|/simple/?)([?#]|$)")
+# It names a secret, and is none.
+_PLACEHOLDER = re.compile(r"\$\{\w+\}")
 
 
 def without_secrets(text: str) -> str:
@@ -46,6 +50,8 @@ def _public(found: str, any_token: bool) -> str:
     is_web = scheme.lower().endswith(("http", "https"))
     # Elsewhere a name alone is no login: git@ in ssh, or a container's name in abfss.
     has_login = parts.password is not None or (is_web and parts.username not in (None, "git"))
+    has_login = has_login and not _PLACEHOLDER.fullmatch(parts.password or parts.username or "")
+    any_token = any_token and not _FOR_PIP.search(url)
     token = _TOKEN.match(parts.path) if is_web else None
     has_token = token and (any_token or (len(token[2]) >= _SHORTEST_TOKEN and not token[2].isalpha()))
     public = parts._replace(
@@ -59,6 +65,6 @@ def _public(found: str, any_token: bool) -> str:
 def _split(scheme: str, rest: str) -> SplitResult:
     """A password with `/`, `?`, `#` or a bracket in it should have been escaped, but must be hidden all the same."""
     login, at, place = rest.partition("@")
-    if at and re.match(r"[^/:\[]*:(?!\d+([/?#]|$))", login):
+    if at and re.search(r"[/?#\[\]]", login) and re.match(r"[^/:\[]*:(?!\d+([/?#]|$))", login):
         rest = f"user:password@{place}"
     return urlsplit(f"{scheme}://{rest}")
