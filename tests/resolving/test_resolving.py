@@ -130,6 +130,22 @@ def test_another_pin_holds_back_only_what_it_depends_on(plan, release):
     assert (versions["base"], versions["other"]) == ("1.0", "2.0")
 
 
+def test_what_an_old_pin_needs_stays_of_its_time_when_the_framework_moves(plan, release):
+    release("torch", "2.1.3", "shared", day="2023-12-01")
+    release("app", "1.0", "base", "shared", "torch", day="2021-06-01")
+    for name in ("base", "shared"):
+        for version, day in (("1.0", "2021-01-01"), ("2.0", "2023-01-01"), ("3.0", "2026-01-01")):
+            release(name, version, day=day)
+    versions = plan("torch==1.8.0", "app==1.0", flags=["--adapt"])["versions"]
+    assert (versions["torch"], versions["base"], versions["shared"]) == ("2.1.3", "1.0", "2.0")
+
+
+def test_package_with_no_dependencies_gets_a_python(plan):
+    project()
+    Path("project/setup.py").write_text("from setuptools import setup\nsetup(name='bare', version='1')")
+    assert plan()["versions"]["python"].startswith("3.12.")
+
+
 def test_source_dependency_does_not_send_a_package_back_to_an_old_release(plan, release, index):
     release("config", "1.0")
     release("config", "2.0", "parser==4.9.*")

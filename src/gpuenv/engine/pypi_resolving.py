@@ -65,22 +65,23 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Cutoff:
-    """Releases after `day` are passed over: those of the projects in `only`, or else of all but those in `exempt`."""
+    """The last day whose releases count: by project, and for all others. None lets every release count."""
 
-    day: date
-    only: frozenset[str] = frozenset()
-    exempt: frozenset[str] = frozenset()
+    days: Mapping[str, date | None]
+    others: date | None = None
 
     @property
     def options(self) -> list[str]:
-        end = f"{self.day}T23:59:59Z"
-        if self.only:
-            return [f"--exclude-newer-package={name}={end}" for name in sorted(self.only)]
-        return [f"--exclude-newer={end}", *(f"--exclude-newer-package={name}=false" for name in sorted(self.exempt))]
+        ends = {name: f"{day}T23:59:59Z" if day else "false" for name, day in self.days.items() if day != self.others}
+        own = [f"--exclude-newer-package={name}={end}" for name, end in sorted(ends.items())]
+        return [f"--exclude-newer={self.others}T23:59:59Z", *own] if self.others else own
+
+    def day_of(self, project: str) -> date | None:
+        return self.days.get(project, self.others)
 
     def bars(self, file: PypiFile) -> bool:
-        applies = file.name in self.only if self.only else file.name not in self.exempt
-        return applies and (file.released or self.day) > self.day
+        day = self.day_of(file.name)
+        return bool(day and file.released and file.released > day)
 
 
 @dataclass(frozen=True)
@@ -203,9 +204,9 @@ class Resolver:
         best = self.files({name: text for name, text in wanted.items() if name not in rising}, python, *dated)
         best |= self.files(rising, python, "--resolution=lowest-direct")
         sources = {name: file for name, file in best.items() if not file.is_wheel and file not in self._offered[python]}
-        shunned = sources.keys() - self._compiled_anyway if self._shuns_compiling else set()
+        shunned = sources.keys() - self._compiled_anyway if self._shuns_compiling or problem.cutoff else set()
         later = self.files({name: f">{sources[name].version}" for name in sorted(shunned)}, python, "--no-build")
-        self._shunned |= later.keys()
+        self._shunned |= set() if problem.cutoff else later.keys()
         inexact = {name: wanted[name] for name in sources if not Wanted(name, wanted[name]).is_pin}
         built = self.files(inexact, python, "--no-build", *dated) | later
         files = [file for name, file in sources.items() if name not in built or not built[name].is_compiled_wheel]

@@ -14,44 +14,61 @@ from gpuenv.model.plan import Plan
 from gpuenv.model.profile import Requirement
 from gpuenv.model.pypi_file import PypiFile
 from gpuenv.model.version import Version
-from gpuenv.planning.pip_needs import PipNeed, needs_of
+from gpuenv.planning.pip_needs import PipNeed, needs_of, parse_need
 from gpuenv.planning.projects import project_of
-from gpuenv.profiles.draft import Draft
+from gpuenv.profiles.draft import Draft, Line
 from gpuenv.resolving.lines import bounding_lines, parsed
 from gpuenv.stacks.wheels import wheels
 
 # Time for a release's companions to come out, and not enough for those of the next.
 _SEASON = timedelta(days=90)
-# Where the set does not resolve by then, something in it is younger than the pins.
-_LATER = (timedelta(0), timedelta(days=183), timedelta(days=365), timedelta(days=730))
+# A package with no release by its day that will do gets this much more time, a few times over.
+_MORE_TIME, _TRIES = timedelta(days=365), 8
 
 
 def resolve_by_date(
     draft: Draft, plan: Plan, resolver: Resolver, problem: PipProblem, newest: Resolution
 ) -> Resolution:
-    """Under a pinned framework, all is held back. Otherwise only what the pinned packages depend on."""
-    lines = bounding_lines(draft).items()
-    pins = {
-        n.name: n
-        for line, n in lines
-        if n.is_capped and n.name in newest.versions and (line.before or n.pinned or _is_series(n))
-    }
-    in_conda = {project_of(w.stack.package): w.stack.package for w in parsed(draft).frameworks if w.ceiling}
-    wanted = {name: f"=={newest.versions[name]}" for name in pins}
-    wanted |= {name: f"=={package.version}" for name, own in in_conda.items() if (package := plan.package(own))}
-    files = resolver.files(wanted, problem.python)
-    if not any(file.released for file in files.values()):
-        return newest
-    floors = resolver.files(_floors(plan, problem.python, wanted), problem.python, "--resolution=lowest-direct")
-    day = season_of([*files.values(), *floors.values()]) or date.max
-    exempt = frozenset({*wanted, *problem.preferred})
-    is_whole = any(known.project in wanted and not known.stack.only_when_asked for known in wheels().values())
-    only = frozenset() if is_whole else frozenset(_needed_by(pins, newest) - exempt)
-    for delay in _LATER if is_whole or only else ():
-        dated = resolver.resolve(replace(problem, cutoff=Cutoff(day + delay, only, exempt)))
-        if isinstance(dated, Resolution):
-            return dated
+    """`newest` answers the problem with no regard to dates, and stands where nothing older resolves."""
+    cutoff = _cutoff(draft, plan, resolver, problem, newest)
+    for _ in range(_TRIES if cutoff.options else 0):
+        outcome = resolver.resolve(replace(problem, cutoff=cutoff))
+        if isinstance(outcome, Resolution):
+            return outcome
+        days = {name: day for name in outcome.projects if name in newest.versions and (day := cutoff.day_of(name))}
+        if not days:
+            break
+        # uv passes over all that comes from an index with no dates.
+        files = resolver.files({name: f"=={newest.versions[name]}" for name in days}, problem.python)
+        later = {name: days[name] + _MORE_TIME if file.released else None for name, file in files.items()}
+        cutoff = replace(cutoff, days={**cutoff.days, **later})
     return newest
+
+
+def _cutoff(draft: Draft, plan: Plan, resolver: Resolver, problem: PipProblem, newest: Resolution) -> Cutoff:
+    """Under a pinned framework, all is held back. Otherwise only what the pinned packages depend on."""
+    lines = {line: need for line, need in bounding_lines(draft).items() if need.name in newest.versions}
+    capped = {n.name for line, n in lines.items() if n.is_capped and (line.before or str(n.specifier)[:2] == "==")}
+    pins = {name: f"=={newest.versions[name]}" for name in sorted(capped)}
+    for want in parsed(draft).frameworks:
+        if want.ceiling and (package := plan.package(want.stack.package)):
+            pins[project_of(package.name)] = f"=={package.version}"
+    files = resolver.files(pins, problem.python)
+    if not season_of(files.values()):
+        return Cutoff({})
+    files |= resolver.files(_floors(plan, problem.python, pins), problem.python, "--resolution=lowest-direct")
+    day = season_of(files.values())
+    frameworks = {known.project for known in wheels().values() if not known.stack.only_when_asked}
+    # Where the GPU made the framework younger than the file, what only the file's own pins need stays of their time.
+    with_frameworks = frameworks | _needed_by(frameworks, newest)
+    own = {need.name for line, need in lines.items() if not line.changed} - frameworks
+    own_day = season_of(file for name, file in files.items() if name in own) or day
+    has_moved = any(need.name in frameworks and _has_moved(line, need) for line, need in lines.items())
+    days = {
+        name: own_day if has_moved and name not in with_frameworks else day
+        for name in sorted(_needed_by(capped & own if has_moved else capped, newest))
+    }
+    return Cutoff(days | dict.fromkeys((*pins, *problem.preferred)), day if frameworks & pins.keys() else None)
 
 
 def season_of(files: Iterable[PypiFile]) -> date | None:
@@ -60,8 +77,10 @@ def season_of(files: Iterable[PypiFile]) -> date | None:
     return max(days) + _SEASON if days else None
 
 
-def _is_series(need: PipNeed) -> bool:
-    return str(need.specifier).startswith("==")
+def _has_moved(line: Line, need: PipNeed) -> bool:
+    """To another release; a tag that was dropped does not count."""
+    was = parse_need(line.before) if line.before else None
+    return not was or was.public != need.public
 
 
 def _floors(plan: Plan, python: Version, pinned: Mapping[str, str]) -> dict[str, str]:

@@ -19,6 +19,10 @@ _OLDEST = Version("3.7")
 _OLDEST_BY_DATE = Version("3.10")
 
 
+def needs_python(draft: Draft) -> bool:
+    return bool(draft.profile.pip or (draft.original.project and draft.original.project.packages))
+
+
 def _open_pythons(draft: Draft, planner: Planner, cautious: bool) -> list[Version]:
     """Those allowed that the channels have, newest first. Wheels lag for the newest of all, so caution puts it last."""
     known = {Version(p.version).major_minor for p in planner.records("python") if p.version.replace(".", "").isdigit()}

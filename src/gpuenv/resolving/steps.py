@@ -14,7 +14,7 @@ from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.frameworks import drop_other_cuda, drop_rivals, for_other_cuda, overwriting
 from gpuenv.resolving.improvements import clashes, compiled_sources, improvements
 from gpuenv.resolving.lines import parsed, pip_lines
-from gpuenv.resolving.python import ranked_pythons, set_python
+from gpuenv.resolving.python import needs_python, ranked_pythons, set_python
 from gpuenv.resolving.solver import PipConflictError, Solution, Solver, python_of
 from gpuenv.support.wording import listed
 
@@ -41,7 +41,7 @@ def improve(draft: Draft, solver: Solver, solution: Solution) -> Solution:
 
 def choose_python(draft: Draft, solver: Solver) -> None:
     """Also where the pins cannot all be met. A file gets no line for the Python that it would have had anyway."""
-    if not draft.profile.pip or len(parsed(draft).pythons) < 2:
+    if not needs_python(draft) or len(parsed(draft).pythons) < 2:
         return
     undo, usual = draft.checkpoint(), None if solver.is_final else solver.planner.attempt(draft.profile)
     best: Version | None
@@ -89,7 +89,7 @@ def _solve_ranked(draft: Draft, solver: Solver, more: Mapping[str, str]) -> Solu
 def _best_python(draft: Draft, solver: Solver, more: Mapping[str, str]) -> Version | None:
     """Sets an open Python to the best that conda's list allows."""
     undo = draft.checkpoint()
-    for python in ranked_pythons(draft, solver, more) if draft.profile.pip else ():
+    for python in ranked_pythons(draft, solver, more) if needs_python(draft) else ():
         set_python(draft, python)
         if solver.planner.attempt(draft.profile):
             return python
