@@ -4,10 +4,9 @@ import sys
 
 import pytest
 
-from tests.repair.faults import BY_CONDA_ALONE, CUDA_TORCH, IN_CONDA, IN_VENV, mend_and_undo
+from tests.repair.faults import BY_CONDA_ALONE, CUDA_TORCH, IN_CONDA, IN_VENV, mend_and_undo, overwriting
 from tests.repair.places import H100, run
 
-pytestmark = pytest.mark.real
 CONDA_CASES = IN_CONDA | BY_CONDA_ALONE
 # conda is slow to start, so CI gives it only the cases that lean most on its own records and cache.
 ALWAYS = ("cpu wheel over cuda build", "changed in the cache too")
@@ -31,11 +30,13 @@ def conda(request, tool, tmp_path, monkeypatch):
     return program
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("name", IN_VENV)
 def test_in_a_venv_with_pip(place, pip, name):
     mend_and_undo(place(pip=pip), IN_VENV[name])
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("conda", ["micromamba"], indirect=True)
 @pytest.mark.parametrize("name", CONDA_CASES)
 def test_in_an_environment_of_micromamba(conda, place, pip, name):
@@ -43,11 +44,14 @@ def test_in_an_environment_of_micromamba(conda, place, pip, name):
 
 
 @pytest.mark.parametrize("conda", ["conda"], indirect=True)
-@pytest.mark.parametrize("name", [pytest.param(n, marks=[] if n in ALWAYS else pytest.mark.heavy) for n in CONDA_CASES])
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=pytest.mark.real if n in ALWAYS else pytest.mark.heavy) for n in CONDA_CASES]
+)
 def test_in_an_environment_of_conda(conda, place, pip, name):
     mend_and_undo(place(conda, pip), CONDA_CASES[name])
 
 
+@pytest.mark.real
 @BOTH
 def test_the_tools_go_on_working_and_keep_the_cuda_build(conda, place, pip):
     made = place(conda, pip).make(["pytorch=2.5.1=cpu_0"], ["--no-deps torchvision===0.19.1"])
@@ -59,6 +63,7 @@ def test_the_tools_go_on_working_and_keep_the_cuda_build(conda, place, pip):
     assert not (made.site / "torchvision").exists()
 
 
+@pytest.mark.real
 @BOTH
 def test_a_sound_environment_keeps_every_byte(conda, place, pip):
     made = place(conda, pip).make(
@@ -67,3 +72,14 @@ def test_a_sound_environment_keeps_every_byte(conda, place, pip):
     before = made.files(journal=True)
     assert made.fix(*H100)["findings"] == []
     assert made.files(journal=True) == before
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("conda", ["micromamba"], indirect=True)
+def test_damage_in_condas_cache_is_not_touched_and_gets_its_command(conda, place, tmp_path):
+    made = place(conda).make([CUDA_TORCH])
+    overwriting("lib/libcudnn.so.9")(made)
+    (note,) = made.fix(*H100)["notes"]
+    (cached,) = tmp_path.glob("pkgs/**/lib/libcudnn.so.9")
+    assert note["fix"] == f"run `rm -r {cached.parents[1]}`."
+    assert cached.read_bytes() != (made.prefix / "lib/libcudnn.so.9").read_bytes()
