@@ -3,8 +3,11 @@ import shutil
 import pytest
 import yaml
 
+from gpuenv.model.finding import InputError
+from gpuenv.workflows.changes.request import ChangeRequest
+from gpuenv.workflows.update import change
 from tests.daily.conftest import SITE
-from tests.formats.helpers import add_wheel
+from tests.formats.helpers import SECRET, add_wheel, serving
 
 
 @pytest.fixture
@@ -196,3 +199,86 @@ def test_export_from_history_gives_only_what_was_asked_for(project):
 def test_export_of_an_environments_name_leads_to_the_flag(project, home):
     (home / ".conda/envs/lab/conda-meta").mkdir(parents=True)
     assert "-n lab" in project.gpuenv("export", "lab", "--format", "lock", code=2)["error"]["fix"]
+
+
+def pip_install(project, name, *requires):
+    (info := project.prefix / SITE / f"{name}-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Name: {name}\nVersion: 1.0\n" + "".join(f"Requires-Dist: {r}\n" for r in requires))
+    (info / "INSTALLER").write_text("pip\n")
+    (info / "RECORD").write_text(f"{name}.py,,\n")
+    (info.parent / f"{name}.py").touch()
+
+
+def test_what_pip_installed_follows_to_another_python(project):
+    project.write("python=3.11", pip=["top"])
+    project.create()
+    pip_install(project, "solo")
+    project.write("python=3.12", pip=["top"])
+    project.change("update", "-f", project.file)
+    assert (project.conda["python"], set(project.wheels)) == ("3.12.9", {"top", "below", "solo"})
+    assert not (project.prefix / SITE).exists()
+
+
+def test_create_puts_back_a_wheel_that_a_listed_one_needs(project):
+    project.write("python=3.11", pip=["top"])
+    project.create("--resolve")
+    pip_uninstall(project, "below")
+    assert (project.create("--resolve")["changed"], set(project.wheels)) == (True, {"top", "below"})
+
+
+@pytest.mark.parametrize(("held", "new"), [("onnxruntime_gpu", "onnxruntime"), ("onnxruntime", "onnxruntime-gpu")])
+def test_a_wheel_that_would_write_over_its_rival_is_refused(lab, held, new):
+    pip_install(lab, held)
+    assert lab.refusal("install", "--pip", new, code=3).startswith(f"package-clash: {new} would write over")
+
+
+def test_a_cpu_wheel_is_refused_beside_a_cuda_build(project):
+    project.add_torch()
+    project.write("python=3.11", "pytorch")
+    project.create()
+    for line in ("torch==2.8.0+cpu", f"{project.index.as_uri()}/torch-2.8.0%2Bcpu-py3-none-any.whl"):
+        assert project.refusal("install", "--pip", line, code=3).startswith("cpu-build")
+
+
+def test_a_private_index_of_the_file_is_logged_into_again(project, monkeypatch):
+    with serving(project.index, private=True) as server:
+        monkeypatch.delenv("UV_INDEX_URL")
+        project.write("python=3.11", pip=[f"--index-url http://me:{SECRET}@{server.host}", "top"])
+        project.create()
+        project.change("install", "--pip", "solo")
+        assert set(project.wheels) == {"top", "below", "solo"}
+        assert project.change("install", "--pip", "solo")["changed"] is False
+    assert SECRET not in (project.prefix / "etc/gpuenv/environment.json").read_text()
+
+
+def test_save_keeps_an_edit_that_was_made_meanwhile(lab):
+    def edit(*_):
+        return lab.file.write_text("dependencies: [python]  # rewritten\n")
+
+    with pytest.raises(InputError, match="was edited while"):
+        change(lab.prefix, ChangeRequest("install", ("tool",), save=True), approve=edit)
+    assert ("rewritten" in lab.file.read_text(), "tool" in lab.conda) == (True, False)
+
+
+def test_update_changes_the_environment_that_the_file_names_and_not_the_active_one(lab, monkeypatch):
+    monkeypatch.setenv("CONDA_PREFIX", str(lab.prefix))
+    lab.file.write_text("name: other\ndependencies: [tool]\n")
+    assert "other" in lab.gpuenv("update", "-f", lab.file, code=2)["error"]["message"]
+    lab.gpuenv("remove", lab.prefix, "--save", code=2)
+    assert "scipy" in lab.conda
+
+
+def test_export_from_history_has_the_users_variables_and_names_their_scripts(lab):
+    (lab.prefix / "conda-meta/state").write_text('{"env_vars": {"DATA": "/data"}}')
+    (scripts := lab.prefix / "etc/conda/activate.d").mkdir(parents=True, exist_ok=True)
+    (scripts / "mine.sh").touch()
+    exported = lab.gpuenv("export", "-p", lab.prefix, "--from-history")
+    assert yaml.safe_load(exported["text"])["variables"] == {"DATA": "/data"}
+    assert "mine.sh" in exported["warnings"][0]["message"]
+
+
+def test_list_reads_a_venv(project):
+    (project.prefix / SITE).mkdir(parents=True)
+    (project.prefix / "pyvenv.cfg").write_text("home = /usr/bin\nversion = 3.11.9\n")
+    pip_install(project, "solo")
+    assert [each["name"] for each in project.gpuenv("list", project.prefix)["wheels"]] == ["solo"]

@@ -6,7 +6,7 @@ from gpuenv import InputError, Target
 from gpuenv.profiles.loading import load_profile
 from gpuenv.projects.loading import load_project
 from gpuenv.saving.entry import EntryEdit
-from gpuenv.saving.files import edited_files, write_files
+from gpuenv.saving.files import edited_files, rewritten
 
 
 def save(path, add=(), conda=(), **changed):
@@ -16,8 +16,8 @@ def save(path, add=(), conda=(), **changed):
     for section, entries in (("conda", profile.dependencies), ("pip", profile.pip)):
         for name, new in changed.items():
             edits += [EntryEdit(section, entry, new) for entry in entries if entry.text.startswith(name)]
-    write_files(edited_files(path, edits, "linux-64"))
-    return path.read_bytes()
+    with rewritten(edited_files(path, edits, "linux-64")):
+        return path.read_bytes()
 
 
 def test_an_environment_file_keeps_its_comments_and_order(tmp_path):
@@ -89,3 +89,10 @@ def test_a_file_that_cannot_take_the_edit_is_left_as_it_is(tmp_path, name, conte
     with pytest.raises(InputError, match=why):
         save(path, **edit)
     assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("line", ["./lib", "-e ./lib", "git+https://example.org/a/b.git"])
+def test_a_pyproject_takes_no_line_that_would_make_it_unreadable(tmp_path, line):
+    (path := tmp_path / "pyproject.toml").write_text('[project]\nname = "a"\ndependencies = ["six"]\n')
+    with pytest.raises(InputError, match="--save cannot edit"):
+        save(path, add=[line])

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from gpuenv.cli.output import say_json, say_table
-from gpuenv.environment.locate import find_prefix
+from gpuenv.environment.interpreters import find_conda_or_venv
 from gpuenv.formats.inventory import CondaInstall
 from gpuenv.workflows.contents import Held, contents
 
 
 def report_contents(named: str | Path, as_json: bool) -> None:
-    held = contents(prefix := find_prefix(named))
+    held = contents(prefix := find_conda_or_venv(named).prefix)
     if as_json:
         conda = [_json(each) for each in held if isinstance(each.installed, CondaInstall)]
         wheels = [_json(each) for each in held if not isinstance(each.installed, CondaInstall)]

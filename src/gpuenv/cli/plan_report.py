@@ -65,7 +65,7 @@ def print_plan(plan: Plan, verbose: bool = False, bundled: bool = False) -> None
         print_wheels(plan, verbose)
     else:
         wheels += zip(map(by_version, lines), reasons, strict=True)
-    _section("From PyPI (not in the sizes above)", wheels)
+    _section("From PyPI (not in the sizes above, and under licences of their own)", wheels)
     print_changes(plan.changes)
     licences = [(licence, _some(sorted(names))) for licence, names in nvidia_licences(plan).items()]
     _section("NVIDIA's licences that apply", licences)

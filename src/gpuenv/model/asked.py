@@ -24,3 +24,5 @@ class Asked:
     added_pip: tuple[Requirement, ...] = ()
     # The texts of the source's entries that were uninstalled.
     removed: tuple[str, ...] = ()
+    # Whether it was made for the machine that it is on, so that builds for that CPU may be taken.
+    on_host: bool = False

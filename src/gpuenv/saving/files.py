@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
+import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import webencodings
@@ -18,7 +21,13 @@ from gpuenv.support.files import real_path
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def edited_files(main: Path, edits: Sequence[EntryEdit], platform: str) -> dict[Path, bytes]:
+@dataclass(frozen=True)
+class Rewrite:
+    before: bytes
+    after: bytes
+
+
+def edited_files(main: Path, edits: Sequence[EntryEdit], platform: str) -> dict[Path, Rewrite]:
     """Nothing is written yet. An entry changes where it stands, and a new one goes into `main`."""
     by_file: dict[Path, list[EntryEdit]] = {}
     for edit in edits:
@@ -26,28 +35,46 @@ def edited_files(main: Path, edits: Sequence[EntryEdit], platform: str) -> dict[
     return {path: _edited(path, own, platform) for path, own in by_file.items()}
 
 
-def write_files(contents: Mapping[Path, bytes]) -> None:
-    """Each whole or not at all, through a link, and with its permissions."""
-    for path, content in contents.items():
-        target = real_path(path)
-        draft = target.with_name(f".{target.name}.gpuenv")
-        try:
-            draft.write_bytes(content)
-            shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+@contextlib.contextmanager
+def rewritten(files: Mapping[Path, Rewrite]) -> Iterator[None]:
+    """The files get their old content back if the block fails."""
+    for path, file in files.items():
+        if path.read_bytes() != file.before:
+            raise cannot_save(path, "it was edited while the packages were installed, so nothing was changed")
+    with contextlib.ExitStack() as undo:
+        for path, file in files.items():
+            _write(path, file.after)
+            undo.callback(_write, path, file.before)
+        yield
+        undo.pop_all()
 
 
-def _edited(path: Path, edits: Sequence[EntryEdit], platform: str) -> bytes:
+def _write(path: Path, content: bytes) -> None:
+    """Whole or not at all, through a link, and with its permissions and owner."""
+    target = real_path(path)
+    draft = target.with_name(f".{target.name}.gpuenv")
+    try:
+        draft.write_bytes(content)
+        shutil.copymode(target, draft)
+        if hasattr(os, "chown"):
+            with contextlib.suppress(PermissionError):  # only root may give a file away
+                os.chown(draft, target.stat().st_uid, target.stat().st_gid)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _edited(path: Path, edits: Sequence[EntryEdit], platform: str) -> Rewrite:
     if not path.is_file():
         raise cannot_save(path, "it is no file")
+    if not os.access(path, os.W_OK):
+        raise cannot_save(path, "you may not write to it")
     data = path.read_bytes()
     text, encoding = webencodings.decode(data, "utf-8")
     if "\ufffd" in text:
         raise cannot_save(path, "it is not UTF-8, so some of its characters would be lost")
     mark = next(filter(data.startswith, _MARKS), b"")
-    return mark + bytes(webencodings.encode(_edited_text(text, path, edits, platform), encoding))
+    return Rewrite(data, mark + bytes(webencodings.encode(_edited_text(text, path, edits, platform), encoding)))
 
 
 def _edited_text(text: str, path: Path, edits: Sequence[EntryEdit], platform: str) -> str:

@@ -11,6 +11,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from tomlkit.exceptions import TOMLKitError
 
+from gpuenv.profiles.pip_syntax import local_path
 from gpuenv.saving.entry import EntryEdit, cannot_save
 
 
@@ -25,6 +26,8 @@ def edit_pyproject(text: str, path: Path, edits: Sequence[EntryEdit]) -> str:
 
 
 def _apply(document: Any, path: Path, edit: EntryEdit) -> None:
+    if edit.new and (edit.new.startswith("-") or local_path(edit.new)) and " @ " not in edit.new:
+        raise cannot_save(path, f"its lists take no paths or options, such as `{edit.new}`")
     if edit.old is None:
         _add(document, path, edit.new or "")
     elif not _replace(document, Requirement(edit.old.text), edit.new):
@@ -39,8 +42,9 @@ def _at(document: Any, *keys: str) -> Any:
 
 def _add(document: Any, path: Path, line: str) -> None:
     project, poetry = _at(document, "project"), _at(document, "tool", "poetry", "dependencies")
+    name = Requirement(line).name  # which refuses a URL with no name
     if poetry and "dependencies" not in project:
-        _set_for_poetry(poetry, Requirement(line).name, line)
+        _set_for_poetry(poetry, name, line)
     elif "project" not in document or "dependencies" in project.get("dynamic", ()):
         raise cannot_save(path, "its [project] table does not list the dependencies")
     else:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
 from gpuenv.environment.conda_meta import installed_packages, requested_specs
+from gpuenv.environment.customised import unexported, with_users_activation
 from gpuenv.formats.output import drafting
 from gpuenv.model.environment import Environment
 from gpuenv.model.finding import Finding, InputError
@@ -47,16 +49,21 @@ def _pip_lines(profile: Profile) -> list[str]:
 
 
 def _environment_file(profile: Profile, environment: Environment) -> Exported:
+    variables, left_out = profile.variables, unexported(environment.plan, environment.prefix)
+    if environment.plan:
+        variables = with_users_activation(
+            replace(environment.plan, profile=profile), environment.prefix
+        ).profile.variables
     conda = [without_secrets(entry.text) for entry in profile.dependencies]
     pip = [*([] if "pip" in map(spec_name, conda) else ["pip"]), {"pip": _pip_lines(profile)}]
     content = {
         "name": profile.name or environment.prefix.name,
         "channels": list(map(without_secrets, environment.plan.channels if environment.plan else ())),
         "dependencies": [*conda, *(pip if _pip_lines(profile) else ())],
-        "variables": {name: value for name, value in profile.variables.items() if not holds_secret(value)},
+        "variables": {name: value for name, value in variables.items() if not holds_secret(value)},
     }
     text = yaml.safe_dump({key: value for key, value in content.items() if value}, sort_keys=False, width=1 << 30)
-    return Exported(tuple(lost_logins(profile.variables, {})), text=text)
+    return Exported((*lost_logins(variables, {}), *left_out), text=text)
 
 
 def _requirements_file(profile: Profile) -> Exported:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from gpuenv.machine.target import is_this_machine
 from gpuenv.model.asked import Asked
 from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Profile
@@ -48,6 +49,7 @@ def lasting_name(source: str | os.PathLike[str]) -> str:
 def asked_of(request: Request, profile: Profile) -> Asked:
     """Specs with no source count as added by hand, so that a source which comes later does not remove them."""
     flags = request.pypi, request.adapt, request.resolve, request.override_indexes
+    on_host = is_this_machine(request.target)
     if is_spec(request.source):
-        return Asked(Profile(), None, (), *flags, added_conda=profile.dependencies)
-    return Asked(profile, lasting_name(request.source), tuple(request.specs), *flags)
+        return Asked(Profile(), None, (), *flags, added_conda=profile.dependencies, on_host=on_host)
+    return Asked(profile, lasting_name(request.source), tuple(request.specs), *flags, on_host=on_host)

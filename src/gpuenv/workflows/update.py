@@ -15,14 +15,17 @@ from gpuenv.environment.transaction import changing
 from gpuenv.model.finding import GpuenvError
 from gpuenv.model.plan import Plan
 from gpuenv.profiles.pip_syntax import require_paths
-from gpuenv.saving.files import write_files
+from gpuenv.saving.files import rewritten
 from gpuenv.support.progress import SILENT, Progress
+from gpuenv.support.secrets import public_data
 from gpuenv.support.specs import parse_spec
+from gpuenv.support.values import to_data
+from gpuenv.workflows.changes.guards import require_harmless_lines
 from gpuenv.workflows.changes.origins import pip_line
 from gpuenv.workflows.changes.outcome import Move, Outcome
 from gpuenv.workflows.changes.replanning import Replanner
 from gpuenv.workflows.changes.request import ChangeRequest, Revision
-from gpuenv.workflows.changes.revising import revised
+from gpuenv.workflows.changes.revising import for_another_python, revised
 from gpuenv.workflows.changes.sources import after_saving, files_to_save, starting_point
 from gpuenv.workflows.changes.standing import Standing, recorded_asked
 from gpuenv.workflows.created import Created
@@ -44,9 +47,12 @@ def change(
         start = starting_point(request, standing)
         revision = revised(start, request, standing, engine)
         files = files_to_save(revision, start.asked, standing) if request.save else {}
-        replanner = Replanner(standing, revision, engine, standing.plan.allow_jit or request.allow_jit)
-        revision = replace(revision, asked=replanner.asked)
-        outcome = Outcome(standing, revision, _fixed_plan(revision) or _planned(replanner))
+        require_harmless_lines(standing, revision)
+        replanner, plan = _replanned(
+            Replanner(standing, revision, engine, standing.plan.allow_jit or request.allow_jit)
+        )
+        revision = replace(replanner.revision, asked=replanner.asked)
+        outcome = Outcome(standing, revision, plan)
         outcome.require_as_asked()
         plan, moves = replace(outcome.plan, warnings=(*outcome.plan.warnings, *outcome.notes())), outcome.moves()
         is_needed = bool(moves or files) or _differs(plan, revision, standing)
@@ -57,10 +63,19 @@ def change(
             plan = install_fixed(journal, engine, plan, replace(what, locked=True), revision.locked)
         else:
             plan = install(journal, engine, plan, what, replanner.plan)
-        write_files(files)
-        if request.save or request.source is not None:
-            _remember(journal, revision, request.save)
+        with rewritten(files):
+            if request.save or request.source is not None:
+                _remember(journal, revision, request.save)
         return Created(prefix, plan, changed=True)
+
+
+def _replanned(replanner: Replanner) -> tuple[Replanner, Plan]:
+    """Only the plan tells whether Python changes, and then every PyPI package must be installed again."""
+    standing, plan = replanner.standing, _fixed_plan(replanner.revision) or _planned(replanner)
+    if not standing.wheels or plan.site_packages == standing.plan.site_packages:
+        return replanner, plan
+    replanner = replace(replanner, revision=for_another_python(replanner.revision, standing))
+    return replanner, _fixed_plan(replanner.revision) or _planned(replanner)
 
 
 def _fixed_plan(revision: Revision) -> Plan | None:
@@ -86,8 +101,9 @@ def _planned(replanner: Replanner) -> Plan:
 
 def _differs(plan: Plan, revision: Revision, standing: Standing) -> bool:
     """In what is installed beside the packages, or in what is to be remembered."""
-    old = standing.plan
-    return (plan.pypi, plan.setup, revision.asked) != (old.pypi, old.setup, recorded_asked(standing.record))
+    new = public_data(to_data((plan.pypi, revision.asked)))
+    old = public_data(to_data((standing.plan.pypi, recorded_asked(standing.record))))
+    return (new, plan.setup) != (old, standing.plan.setup)
 
 
 def _change(request: ChangeRequest, outcome: Outcome) -> Change:

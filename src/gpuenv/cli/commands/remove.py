@@ -29,6 +29,8 @@ def run(args: Namespace) -> int:
         )
     if packages:
         return uninstall.run(args)
+    if args.save:
+        raise InputError("usage", "--save goes with packages, but none was named", "write `gpuenv remove ENV NAME`.")
     if not named:
         raise InputError("usage", "no environment was given", "name the one to remove.")
     prefix = find_prefix(prefix_for_name(args.name) if args.name else named)

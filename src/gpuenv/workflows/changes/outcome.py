@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,13 +11,15 @@ from packaging.utils import canonicalize_name
 from gpuenv.environment.unwanted import unwanted_distributions
 from gpuenv.model.finding import Finding, InputError, RefusalError
 from gpuenv.model.plan import Package, Plan
+from gpuenv.model.profile import Requirement
+from gpuenv.model.pypi_file import by_version
+from gpuenv.model.version import Version
+from gpuenv.planning.pip_needs import needs_of
 from gpuenv.planning.projects import by_project, project_of
-from gpuenv.planning.sources.installed import installed_builds
-from gpuenv.stacks.definitions import stacks
-from gpuenv.stacks.wheels import wheels
 from gpuenv.support.specs import spec_name
 from gpuenv.support.wording import listed
 from gpuenv.workflows.changes.asking import pip_name, whole_profile
+from gpuenv.workflows.changes.guards import require_harmless_result
 from gpuenv.workflows.changes.request import Revision
 from gpuenv.workflows.changes.standing import Standing
 
@@ -43,22 +44,39 @@ class Outcome:
         standing, plan = self.standing, self.plan
         gone = unwanted_distributions(standing.inventory, standing.plan, plan) | self.wheels_to_remove
         gone |= by_project(set(plan.packages) - set(standing.conda.values())).keys()
-        staying = {name: each.version for name, each in standing.wheels.items() if name not in gone}
-        return staying | {wheel.name: wheel.version for wheel in plan.wheels}
+        staying = {name: version for name, version in standing.versions.items() if name not in gone}
+        return staying | self._pinned(staying) | {wheel.name: wheel.version for wheel in plan.wheels}
+
+    def _pinned(self, staying: Mapping[str, str]) -> dict[str, str]:
+        """What arrives without being resolved: a lock's lines, and wheels that are named by their file."""
+        plan, python, from_conda = self.plan, self.plan.package("python"), by_project(self.plan.packages)
+        if not python or plan.pypi == self.standing.plan.pypi:
+            return {}
+        lines = tuple(Requirement(by_version(line)) for line in plan.pypi)
+        needs = (need for need in needs_of(lines, plan.platform, Version(python.version)) if need.pinned)
+        return {
+            need.name: need.pinned
+            for need in needs
+            if (need.direct or need.name not in from_conda) and (need.tag or not need.takes(staying.get(need.name, "")))
+        }
 
     @property
     def wheels_to_remove(self) -> set[str]:
-        return {name for name in self.revision.leaving if name in self.standing.wheels and not self._needing(name)}
+        """With another Python, all of them: they lie in a folder that is named for the old one."""
+        if self.plan.site_packages != self.standing.plan.site_packages:
+            return set(self.standing.wheels)
+        named = self.revision.leaving & self.standing.wheels.keys() - {wheel.name for wheel in self.plan.wheels}
+        return {name for name in named if not self._needing(name)}
 
     def moves(self) -> list[Move]:
-        old = _described(self.standing.inventory.packages, {n: w.version for n, w in self.standing.wheels.items()})
+        old = _described(self.standing.inventory.packages, self.standing.versions)
         new = _described(self.plan.packages, self.wheels_after)
         return [
             Move(name, old.get(name), new.get(name)) for name in sorted({*old, *new}) if old.get(name) != new.get(name)
         ]
 
     def require_as_asked(self) -> None:
-        self._require_cuda_kept()
+        require_harmless_result(self.standing, self.plan.packages, self.wheels_after)
         for entry in (*self.revision.new_conda, *self.revision.new_pip) if self.revision.asked.adapt else ():
             for change in (each for each in self.plan.changes if each.before == entry.text):
                 fix = f"ask for {change.after}." if change.after else "leave it out."
@@ -87,6 +105,9 @@ class Outcome:
             if needing := self._needing(name):
                 fix = f"uninstall them together: `gpuenv uninstall {self._place} {' '.join([name, *needing])}`."
                 yield Finding("package-held", f"{name} stays, since it is needed by {listed(needing)}", fix)
+            elif any(wheel.name == name for wheel in self.plan.wheels):
+                fix = "uninstall the package whose extra needs it, or install that one without the extra."
+                yield Finding("package-held", f"{name} stays, since an extra of another package needs it", fix)
             elif self.plan.package(name):
                 fix = "uninstall the framework that it was added for, or leave it."
                 yield Finding("package-held", f"{name} stays, since gpuenv adds it for another package", fix)
@@ -100,27 +121,9 @@ class Outcome:
         )
         return sorted({*conda, *pip})
 
-    def _require_cuda_kept(self) -> None:
-        versions = {name: each.version for name, each in self.standing.wheels.items()}
-        before = installed_builds(self.standing.inventory.packages, versions)
-        on_gpu = {_family(build.name): build for build in before if build.cuda and not build.cpu}
-        on_cpu = {str(build) for build in before if build.cpu}
-        for build in installed_builds(self.plan.packages, self.wheels_after):
-            if build.cpu and str(build) not in on_cpu and (old := on_gpu.get(_family(build.name))):
-                message = f"the CPU build {build} would take the place of the CUDA build {old}"
-                fix = f"to do without the GPU, first run `gpuenv uninstall {self._place} {old.name}`."
-                raise RefusalError("cpu-build", message, fix)
-
 
 def _described(packages: Sequence[Package], wheels: Mapping[str, str]) -> dict[str, str]:
     return {
         **{n: f"{version} (PyPI)" for n, version in wheels.items()},
         **{p.name: f"{p.version} {p.build}" for p in packages},
     }
-
-
-def _family(name: str) -> str:
-    """The stack that a package of either kind belongs to, or else its own name."""
-    on_conda = (stack.name for stack in stacks().values() if name == stack.package)
-    on_pypi = (known.name for known in wheels().values() if re.fullmatch(f"{known.names}|{known.cpu_names}", name))
-    return next(on_conda, None) or next(on_pypi, name)

@@ -19,9 +19,11 @@ from gpuenv.model.version import Version
 from gpuenv.planning.pip_needs import parse_need
 from gpuenv.planning.planner import PlanOptions
 from gpuenv.planning.sources.installed import installed_builds
+from gpuenv.support.secrets import without_secrets
 from gpuenv.support.specs import parse_spec, spec_matches, spec_name
 from gpuenv.workflows.changes.asking import adding, pip_name, whole_profile
 from gpuenv.workflows.changes.request import Revision
+from gpuenv.workflows.changes.sources import with_logins
 from gpuenv.workflows.changes.standing import Standing, own_channels
 from gpuenv.workflows.plan import plan_for
 from gpuenv.workflows.request import Request
@@ -39,7 +41,7 @@ class Replanner:
         """Once its PyPI packages change, an environment is resolved whole, so that the judge sees all of them."""
         asked, revision = self.revision.asked, self.revision
         listed, before = whole_profile(asked).pip, whole_profile(self.standing.asked).pip
-        if not (revision.rising_pip or set(listed) - set(before)) or revision.locked:
+        if not (revision.rising_pip or set(_public(listed)) - set(_public(before))) or revision.locked:
             return asked
         named = set(map(pip_name, listed))
         return replace(adding(asked, pip=[Requirement(n) for n in self._adopted if n not in named]), resolve=True)
@@ -55,6 +57,7 @@ class Replanner:
     def plan(self, excluded: Sequence[Package] = ()) -> Plan:
         self.engine.progress.step("Solving")
         options = PlanOptions(self.allow_jit, self.asked.pypi, self._constraints(), excluded=tuple(excluded))
+        options = replace(options, on_host=self.asked.on_host)
         rising, packages = self.revision.rising_conda, self.standing.inventory.packages
         staying = tuple(package for package in packages if package.name not in rising)
         if rising and staying:
@@ -78,7 +81,7 @@ class Replanner:
         asked, standing = self.asked, self.standing
         flags = {name: getattr(asked, name) for name in ("pypi", "adapt", "resolve", "override_indexes")}
         request = Request(asked.source or "", allow_jit=self.allow_jit, **flags)
-        kept = {name: each.version for name, each in standing.wheels.items() if name not in self.revision.rising_pip}
+        kept = {name: version for name, version in standing.versions.items() if name not in self.revision.rising_pip}
         return plan_for(self._profile, request, self.engine, standing.plan.machines, options, kept)
 
     @cached_property
@@ -86,7 +89,8 @@ class Replanner:
         profile, old = whole_profile(self.asked), self.standing.plan
         new_channels = [name for name in profile.channels if name not in self.standing.asked.profile.channels]
         dependencies = (*profile.dependencies, *map(Requirement, self._unlisted_needs))
-        return replace(profile, dependencies=dependencies, channels=(*new_channels, *own_channels(old)))
+        pip = with_logins(profile.pip, self.asked, old)
+        return replace(profile, dependencies=dependencies, pip=pip, channels=(*new_channels, *own_channels(old)))
 
     @cached_property
     def _unlisted_needs(self) -> list[str]:
@@ -129,8 +133,13 @@ class Replanner:
         plan = replace(plan, profile=replace(plan.profile, dependencies=entries), specs=specs)
         if locked := self.revision.locked:
             return replace(plan, pypi=(*map(by_version, locked.plan.pypi), *(e.text for e in self.asked.added_pip)))
-        is_same = not plan.wheels and plan.profile.pip == old.profile.pip
+        is_same = not plan.wheels and _public(plan.profile.pip) == _public(old.profile.pip)
         return replace(plan, pypi=old.pypi) if is_same and not self.standing.unmet_lines else plan
+
+
+def _public(entries: Sequence[Requirement]) -> list[str]:
+    """As the record holds them."""
+    return [without_secrets(entry.text) for entry in entries]
 
 
 def _blocked_by_pins(free: Plan, pins: Sequence[str]) -> RefusalError:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from packaging.utils import canonicalize_name
 
 from gpuenv.engine.engine import Engine
+from gpuenv.formats.inventory import Distribution
 from gpuenv.model.finding import InputError
 from gpuenv.model.profile import Requirement
 from gpuenv.planning.projects import project_of
@@ -47,14 +48,35 @@ def _installing(start: Revision, conda: list[Requirement], pip: list[Requirement
     return replace(start, asked=asked, new_conda=tuple(conda), new_pip=tuple(pip))
 
 
+def for_another_python(revision: Revision, standing: Standing) -> Revision:
+    """What pip installed by itself is asked for by hand from here on, so that it is installed again."""
+    needed = {canonicalize_name(need.name) for _, need in standing.wheel_needs(revision.leaving)}
+    listed = set(map(pip_name, whole_profile(revision.asked).pip))
+    own = (standing.wheels[name] for name in sorted(standing.installed_by_pip - listed - revision.leaving))
+    lines = [Requirement(_line_for(each)) for each in own if each.direct_url or each.name not in needed]
+    return replace(revision, asked=replace(adding(revision.asked, pip=lines), resolve=not revision.locked))
+
+
+def _line_for(wheel: Distribution) -> str:
+    if not (origin := wheel.direct_url):
+        return wheel.name
+    url, vcs = origin.get("url", ""), origin.get("vcs_info")
+    if origin.get("dir_info", {}).get("editable"):
+        return f"-e {url}"
+    place = f"{vcs.get('vcs')}+{url}@{vcs.get('commit_id')}" if vcs else url
+    return f"{wheel.name} @ {place}" + (f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else "")
+
+
 def _installed_names(words: Sequence[str], standing: Standing) -> tuple[set[str], set[str]]:
     """conda's names and PyPI's for the installed packages that the words mean."""
     conda, pip = set(), set()
     for word in words:
-        name = word.removeprefix("pip:").lower()
+        name = word.removeprefix("pip:").removeprefix("pypi:").lower()
         known_as = {canonicalize_name(name), *conda_names(Requirement(name))} if spec_name(name) == name else set()
         if wheel := known_as & standing.wheels.keys():
             pip |= wheel
+            # pip wrote over conda's copy, so neither is whole without the other.
+            conda |= {standing.from_conda[each] for each in wheel & standing.from_conda.keys()}
         elif package := known_as & standing.conda.keys():
             conda |= {name} & package or package
         elif supplier := next(filter(None, map(standing.from_conda.get, known_as)), None):
@@ -66,7 +88,7 @@ def _installed_names(words: Sequence[str], standing: Standing) -> tuple[set[str]
 
 def _not_installed(word: str, standing: Standing) -> InputError:
     place = shlex.quote(str(standing.prefix))
-    if spec_name(word) != word.lower() and not word.startswith("pip:"):
+    if spec_name(word) != word.lower() and not word.startswith(("pip:", "pypi:")):
         fix = f"give the name alone, or choose a version with `gpuenv install {place} {shlex.quote(word)}`."
         return InputError("usage", f"{word!r} is not a package's name", fix)
     fix = f"{did_you_mean(word, [*standing.conda, *standing.wheels])}`gpuenv list {place}` shows what is."

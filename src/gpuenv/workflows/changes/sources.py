@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -18,7 +19,8 @@ from gpuenv.planning.pip_needs import parse_need
 from gpuenv.profiles.loading import builtin_names
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.saving.entry import EntryEdit, cannot_save
-from gpuenv.saving.files import edited_files
+from gpuenv.saving.files import Rewrite, edited_files
+from gpuenv.support.secrets import without_secrets
 from gpuenv.support.specs import spec_name
 from gpuenv.workflows.changes.asking import pip_name, without_by_hand
 from gpuenv.workflows.changes.request import ChangeRequest, Revision
@@ -68,11 +70,25 @@ def _brought_to(profile: Profile, asked: Asked) -> Asked:
     return replace(without_by_hand(asked, names, map(pip_name, profile.pip)), profile=profile, removed=())
 
 
+def name_given_by(source: str) -> str | None:
+    """That of the environment which `create SOURCE` would make."""
+    return None if is_spec(source) or locked_kind(source) else load_request(Request(source)).name
+
+
 def load_source(asked: Asked, plan: Plan) -> Profile:
     project = asked.profile.project
     is_same = project and str(project.source) == asked.source
     extras, groups = (project.extras, project.groups) if project and is_same else ((), ())
     return load_request(Request(asked.source or "", asked.specs, target_of(plan), extras=extras, groups=groups))
+
+
+def with_logins(entries: tuple[Requirement, ...], asked: Asked, plan: Plan) -> tuple[Requirement, ...]:
+    """The record keeps no logins, so those of pip's lines are taken from the source again, while it can be read."""
+    whole = {}
+    if asked.source and any("://" in entry.text for entry in entries):
+        with suppress(InputError):
+            whole = {without_secrets(entry.text): entry.text for entry in load_source(asked, plan).pip}
+    return tuple(replace(entry, text=whole.get(entry.text, entry.text)) for entry in entries)
 
 
 def target_of(plan: Plan) -> Target:
@@ -81,8 +97,8 @@ def target_of(plan: Plan) -> Target:
     return Target(tuple(gpus), str(driver) if driver else None, plan.platform)
 
 
-def files_to_save(revision: Revision, start: Asked, standing: Standing) -> dict[Path, bytes]:
-    """Their new content. Nothing is written yet."""
+def files_to_save(revision: Revision, start: Asked, standing: Standing) -> dict[Path, Rewrite]:
+    """Nothing is written yet."""
     asked, platform = revision.asked, standing.plan.platform
     source, python = for_platform(asked.profile, platform), standing.inventory.python or Version("3")
     conda = [(spec_name(entry.text), entry) for entry in source.dependencies]

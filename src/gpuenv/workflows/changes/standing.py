@@ -21,6 +21,7 @@ from gpuenv.model.profile import Profile, Requirement
 from gpuenv.planning.pip_needs import PipNeed
 from gpuenv.planning.projects import by_project
 from gpuenv.profiles.loading import with_specs
+from gpuenv.repair.subject import Subject
 from gpuenv.support.specs import spec_name
 from gpuenv.workflows.changes.asking import adding, without
 
@@ -54,6 +55,11 @@ class Standing:
         return {each.name: each for each in self.inventory.wheels}
 
     @cached_property
+    def versions(self) -> dict[str, str]:
+        """Of the PyPI packages."""
+        return {name: each.version for name, each in self.wheels.items()}
+
+    @cached_property
     def from_conda(self) -> dict[str, str]:
         """PyPI's name -> conda's, for the projects that conda supplies."""
         owned = {each.name: each.conda_owner for each in self.inventory.distributions if each.conda_owner}
@@ -76,10 +82,10 @@ class Standing:
         return self.wheels.keys() - brought_by(self.inventory, self.plan)
 
     def wheel_needs(self, leaving: Collection[str] = ()) -> Iterator[tuple[Distribution, Pep508]]:
-        """What each PyPI package that stays requires, whichever extras it was given."""
-        facts = {"python_version": str(self.inventory.python), "extra": ""}
+        """What each PyPI package that stays requires, apart from its extras."""
+        subject = Subject(self.inventory, self.plan.machines)
         for wheel in (each for each in self.wheels.values() if each.name not in leaving):
-            yield from ((wheel, need) for need in wheel.requires if not need.marker or need.marker.evaluate(facts))
+            yield from ((wheel, need) for need in subject.requirements(wheel))
 
 
 def recorded_asked(record: Record) -> Asked:
@@ -94,7 +100,9 @@ def recorded_asked(record: Record) -> Asked:
     listed = replace(profile, dependencies=tuple(entry for entry in profile.dependencies if entry.origin))
     paths = (profile.folder / name for name in reversed(files) if profile.folder)
     source = next((str(path) for path in paths if path.is_file()), None)
-    return Asked(listed, source, pypi=any(not entry.origin for entry in profile.pip), added_conda=by_hand)
+    is_tuned = any(need.startswith("__archspec") for package in record.plan.packages for need in package.depends)
+    pypi = any(not entry.origin for entry in profile.pip)
+    return Asked(listed, source, pypi=pypi, added_conda=by_hand, on_host=is_tuned)
 
 
 def as_it_stands(prefix: Path, plan: Plan, installed: Sequence[Package]) -> Profile:
