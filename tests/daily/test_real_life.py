@@ -38,7 +38,8 @@ def test_the_file_the_lock_and_the_environment_agree_through_a_projects_life(tmp
         gpuenv(*words, "--no-check")
         assert set(has) <= listed(file) <= held(prefix).keys()
         assert not set(lacks) & {*listed(file), *held(prefix)}
-        assert locked(prefix / "etc/gpuenv/conda-lock.yml") == held(prefix)
+        gpuenv("export", "-p", prefix, "--format", "lock", "--force")
+        assert locked(tmp_path / "conda-lock.yml") == held(prefix)
         assert gpuenv("create", file, "-p", prefix, "--no-check", "--json").json["changed"] is False
         assert file.read_text().startswith("# ours\n")
         # conda must see nothing to mend, and nothing of its own history to bring back.
@@ -58,7 +59,6 @@ def test_the_file_the_lock_and_the_environment_agree_through_a_projects_life(tmp
     assert held(prefix)["six"] > "1.17"
     assert held(prefix)["markdown-it-py"] >= "4"
 
-    gpuenv("export", "-p", prefix, "--format", "lock")
     second = {"HOME": tmp_path / "second", "GPUENV_CACHE_DIR": tmp_path / "second" / "cache"}
     gpuenv("create", "conda-lock.yml", "-p", tmp_path / "theirs", "--no-check", env=second)
     assert held(tmp_path / "theirs") == held(prefix) == locked(tmp_path / "conda-lock.yml")
