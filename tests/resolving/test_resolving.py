@@ -207,6 +207,13 @@ def test_file_with_none_of_the_lines_hashes_is_refused(plan, world):
     assert "hash" in plan(f"small==1.0 --hash=sha256:{'0' * 64}", code=3)["error"]["message"]
 
 
+def test_refusal_under_adapt_does_not_offer_adapt(plan):
+    error = plan("faiss-gpu==1.7.2", flags=["--adapt"], target=("--gpu", "RTX 5090", "--driver", "575"), code=3)[
+        "error"
+    ]
+    assert (error["cause"], "--adapt" in error["fix"]) == ("gpu-arch-unsupported", False)
+
+
 def test_other_systems_lines_are_left_out_with_a_note(plan):
     assert moves(plan("pywin32==306", "small")) == {"pywin32==306": ""}
     assert plan("tensorflow-macos==2.16.2")["versions"]["tensorflow"] == "2.16.2"

@@ -16,6 +16,7 @@ from gpuenv.model.machine import Machine
 from gpuenv.model.plan import Change, Plan
 from gpuenv.model.profile import Profile
 from gpuenv.planning.planner import PlanOptions, make_plan
+from gpuenv.planning.wording import ADAPT
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving import indexes
 from gpuenv.resolving.lines import serves_gpu_builds
@@ -95,7 +96,12 @@ def _solved(draft: Draft, planner: Planner, request: Request, kept: Mapping[str,
             from gpuenv.adapting.breaking import long_jumps
             from gpuenv.adapting.steps import adapt
 
-            solution = adapt(draft, solver, request.pypi)
+            try:
+                solution = adapt(draft, solver, request.pypi)
+            except RefusalError as error:
+                found = error.finding
+                fix = found.fix.replace(ADAPT, "no other version fits either: remove it if the project does without")
+                raise RefusalError(found.cause, found.message, fix, found.evidence) from None
             draft.warnings += long_jumps(draft, solution)
         else:
             leave_out_other_systems(draft)
