@@ -1,9 +1,12 @@
 import os
 import shutil
+import signal
 
 import pytest
 
 pytest_plugins = ["tests.support.real", "tests.support.forge", "tests.support.sites"]
+# A shell's background job ignores Ctrl-C, and would hand that on to the programs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
