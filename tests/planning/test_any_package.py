@@ -143,6 +143,21 @@ def test_a_word_that_no_channel_has_exits_2_with_the_nearest_name(channel, words
     assert (error["cause"], advice in error["fix"]) == (cause, True)
 
 
+@pytest.mark.parametrize("word", ["ruamel.yaml", "frob.json=*", "{channel}::frob.json"])
+def test_a_package_may_be_named_as_a_file_is(site, word):
+    for name in ("ruamel.yaml", "frob.json"):
+        site.channel.add(name, "1.0")
+    (package,) = plan(site.channel, word.format(channel=site.channel.url)).packages
+    assert package.name in word
+
+
+def test_cuda_is_not_blamed_where_no_cuda_would_reach_the_gpu(own_forge):
+    for name in ("triton", "frob"):
+        own_forge.add(name, "3.5", "cuda130_0", needs("13.0"))
+    assert "no machine code for GTX 1060" in refusal(own_forge, "triton", gpu="GTX 1060", driver=580).message
+    assert "needs CUDA 8.0 to 12.9" in refusal(own_forge, "frob", gpu="GTX 1060", driver=580).message
+
+
 def test_an_export_names_cuda_builds_as_the_channel_does(channel):
     text = gpuenv("export", "frob", "zap", "--gpu", "V100", "--driver", "580", "--format", "environment", *channel.only)
     exported = yaml.safe_load(text.out)

@@ -53,6 +53,14 @@ def test_a_package_with_no_probe_is_named_beside_the_verdict(toy):
     assert "not-run: audited but not run, for want of a probe: warpdrive" in lines
 
 
+def test_a_gpu_wheel_that_holds_no_kernels_is_listed_too(toy, check_on):
+    for name in ("pycuda", "plain"):
+        (info := toy.site / f"{name}-1.0.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Name: {name}\nVersion: 1.0\n")
+        (info / "RECORD").write_text("")
+    assert stacks_in(check_on(toy.planned("7.5", pip=asking("pycuda", "plain")), "T4")) == {"pytorch", "pycuda"}
+
+
 def test_what_was_asked_for_is_listed_and_the_toolkit_and_a_stacks_own_parts_are_not(toy, check_on):
     conda_package(toy, "pytorch", depends=["cuda-version >=12", "magma", "libpytorch"])
     for name in ("magma", "libpytorch", "libcublas", "libwarpdrive"):

@@ -101,6 +101,22 @@ def test_a_wheel_that_will_use_the_cpu_is_warned_of(channel, pip, line, gpu, pla
 
 
 @pytest.mark.parametrize(
+    ("lines", "causes"),
+    [
+        (["ctranslate2"], ["gpu-wheel-unchecked"]),
+        (["Warp_Lang>=1"], ["gpu-wheel-unchecked"]),
+        (["frob-cuda12x", "frob-gpu"], ["gpu-wheel-unchecked"]),
+        (["frob[cuda12]"], ["gpu-wheel-unchecked"]),
+        (["torch==2.4.1", "frob_cu12"], ["gpu-wheel-unchecked"]),
+        (["frob-cu13"], ["gpu-arch-unsupported", "gpu-wheel-unchecked"]),
+        (["torch==2.4.1", "frob[cu12]", "nvidia-nccl-cu12", "cu2qu", "gpustat", "frob-gpu; os_name == 'nt'"], []),
+    ],
+)
+def test_a_gpu_wheel_with_no_table_does_not_pass_in_silence(channel, pip, lines, causes):
+    assert plans.causes(plans.plan(channel, pip(*lines), gpu="V100", driver=580)) == causes
+
+
+@pytest.mark.parametrize(
     ("line", "gpu", "driver", "platform", "cause"),
     [
         ("onnxruntime-gpu==1.32.0", "B200", 580, None, "gpu-arch-unsupported"),

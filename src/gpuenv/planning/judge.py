@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property
+from operator import attrgetter
 
 from gpuenv.cuda.architectures import architectures, toolkit_reach
 from gpuenv.cuda.code import Reach
@@ -15,6 +16,10 @@ from gpuenv.model.version import Version
 from gpuenv.planning.build import Build, Coverage, toolkit_build
 from gpuenv.profiles.selectors import selects
 from gpuenv.support.specs import version_matches
+
+# No rule reads these. Every other field of a Build, a new one too, tells two builds apart.
+_IDENTITY = ("name", "version", "label", "origin", "package", "holders", "versions")
+_judged_facts = attrgetter(*(each.name for each in fields(Build) if each.name not in _IDENTITY))
 
 
 class Kind(IntEnum):
@@ -93,8 +98,7 @@ class Judge:
 
     def toolkits_for(self, build: Build) -> tuple[Version, ...]:
         """Those of its toolkits with which it has no obstacle."""
-        key = (build.toolkits, build.built_for, build.code, build.loads_ptx, build.needs, build.cpu, build.gaps)
-        if key not in self._fitting:
+        if (key := _judged_facts(build)) not in self._fitting:
             self._fitting[key] = tuple(t for t in build.toolkits if _gravest(self._with(build, t)) <= self.leniency)
         return self._fitting[key]
 
@@ -204,7 +208,7 @@ def _system_is_new_enough(build: Build, toolkit: Version | None, machine: Machin
             yield Obstacle(kind, build, machine, detail=wanted)
 
 
-# A new rule is a function like these, a Kind, and its sentence in wording.py.
+# A new rule is a function like these, a Kind, and its cause and sentence in wording.py.
 _RULES = (
     _has_cuda,
     _platform_has_it,

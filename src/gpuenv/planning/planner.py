@@ -29,6 +29,7 @@ from gpuenv.planning.steps.unasked_cuda import without_unasked_cuda
 from gpuenv.planning.wheels.choice import wheel_choices
 from gpuenv.planning.wheels.incidental import with_incidental_wheels
 from gpuenv.planning.wheels.setup import WheelSetup
+from gpuenv.planning.wheels.untabled import untabled_warnings
 from gpuenv.planning.wheels.warnings import file_warnings, missing_index, unknown_stack
 from gpuenv.profiles.selectors import for_platform
 from gpuenv.support.specs import parse_spec
@@ -67,7 +68,7 @@ def make_plan(profile: Profile, machines: tuple[Machine, ...], engine: Engine, o
 
 def solver_input_for(parsed: ParsedProfile, machines: tuple[Machine, ...], engine: Engine) -> SolverInput:
     """The channels and the virtual packages, with no specs."""
-    return _Planner(engine, machines, PlanOptions()).offered(parsed, machines).problem
+    return _Planner(engine, machines, PlanOptions()).offered(parsed, machines).base
 
 
 def fitting_builds(
@@ -94,7 +95,8 @@ class _Planner:
         solve = partial(with_preferences, platform=self.judge.platform, solve=solve)
         plan = with_incidental_wheels(with_pip_pins(parsed, solve), parsed, self.judge)
         unknown = () if plan.cuda or parsed.wanted_packages or parsed.wheels else unknown_stack(parsed)
-        return replace(plan, warnings=(*plan.warnings, *file_warnings(parsed), *unknown))
+        untabled = untabled_warnings(parsed.pip, plan)
+        return replace(plan, warnings=(*plan.warnings, *file_warnings(parsed), *untabled, *unknown))
 
     @property
     def judge(self) -> Judge:
@@ -123,11 +125,11 @@ class _Planner:
         """None where something needs a driver after all."""
         require_platform(parsed, self.judge.platform)
         offered = self.offered(parsed, self.machines)
-        problem = offered.asking(spec.text for spec in parsed.specs)
-        outcome = self.engine.solve(problem) if problem.specs else ()
+        solver_input = offered.asking(spec.text for spec in parsed.specs)
+        outcome = self.engine.solve(solver_input) if solver_input.specs else ()
         if not isinstance(outcome, Conflict):
-            packages = without_unasked_cuda(outcome, problem, (), offered)
-            return assembled(packages, problem, WheelSetup(parsed, self.judge, ()), self.options.allow_jit)
+            packages = without_unasked_cuda(outcome, solver_input, (), offered)
+            return assembled(packages, solver_input, WheelSetup(parsed, self.judge, ()), self.options.allow_jit)
         if "__cuda" in outcome.text:
             return None
         headline, fix = "the packages asked for cannot be installed together", "loosen or remove one of their pins."
@@ -163,7 +165,7 @@ class _Planner:
         }
         named = [spec.channel.removesuffix(f"/{judge.platform}") for spec in parsed.specs if spec.channel]
         channels = channel_names(parsed.profile.channels, self.engine.options, self.engine.settings)
-        problem = SolverInput(
+        solver_input = SolverInput(
             channels=tuple(dict.fromkeys((*channels, *named))),
             platform=judge.platform,
             virtual=tuple((name, str(version)) for name, version in virtual.items() if version),
@@ -172,4 +174,4 @@ class _Planner:
             on_host=self.options.on_host and machines == self.machines,
         )
         releases = known_toolkits(machines, parsed.named_toolkits)
-        return ChannelBuilds(self.engine, problem, releases, self.options.excluded)
+        return ChannelBuilds(self.engine, solver_input, releases, self.options.excluded)

@@ -31,7 +31,7 @@ class Search:
     judge: Judge
     # A library that is freed from the rules, to learn whether it is what blocks.
     unbound: str = ""
-    # The first problem that had no solution, and the last that had one.
+    # Why the first solve failed, and the input of the last that did not.
     conflict: Conflict | None = None
     solved: SolverInput | None = None
 
@@ -110,14 +110,14 @@ class Search:
     def _solve(self, candidates: Candidates, toolkits: Sequence[Version]) -> Solution | None:
         usable = set(toolkits)
         narrowed = {name: [b for b in builds if usable.intersection(b.toolkits)] for name, builds in candidates.items()}
-        outcome = self.offered.engine.solve(problem := self._problem(narrowed, toolkits))
+        outcome = self.offered.engine.solve(solver_input := self._solver_input(narrowed, toolkits))
         if isinstance(outcome, Conflict):
             self.conflict = self.conflict or outcome
             return None
-        self.solved = problem
+        self.solved = solver_input
         return outcome
 
-    def _problem(self, candidates: Candidates, toolkits: Sequence[Version]) -> SolverInput:
+    def _solver_input(self, candidates: Candidates, toolkits: Sequence[Version]) -> SolverInput:
         builds, chosen = [build for builds in candidates.values() for build in builds], []
         for wanted in self.parsed.gpu_packages:
             versions = {build.version for build in candidates.get(wanted.stack.name, [])}

@@ -83,7 +83,7 @@ def _words(found: Obstacle) -> tuple[str, str]:
             return found.detail, ""
         case Kind.PLATFORM:
             return found.detail or f"On macOS, CUDA ended at {LAST_ON_MACOS}.", found.advice.rstrip(".")
-        case _:
+        case Kind.PTX_TOO_NEW | Kind.DRIVER_TOO_OLD | Kind.DRIVER_PREDATES_GPU | Kind.DRIVER_DROPPED_GPU:
             return _of_driver(found)
 
 

@@ -11,15 +11,13 @@ from gpuenv.model.plan import Plan
 from gpuenv.model.version import Version
 from gpuenv.planning.projects import by_project, project_of
 from gpuenv.planning.wheels.setup import requirement_of
-from gpuenv.planning.wheels.wanted import cuda_named
+from gpuenv.planning.wheels.untabled import CUDA_LIBRARY
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.lines import bound_in_pip, bounding_lines, parsed, pip_lines
 from gpuenv.resolving.planner import Planner
 from gpuenv.stacks.compatibility import compatibility
 from gpuenv.stacks.wheels import wheels
 from gpuenv.support.wording import listed
-
-_CUDA_LIBRARY = re.compile(r"(nvidia-[\w-]+)-cu(\d+)")
 
 
 class CompanionError(RefusalError):
@@ -93,7 +91,7 @@ def drop_other_cuda(draft: Draft) -> None:
     """A freeze lists the libraries of every CUDA that its environment ever had."""
     needed = {row.cuda.major for wanted in parsed(draft).gpu_wheels for row in wanted.releases()}
     for line, need in pip_lines(draft).items():
-        if needed and (found := _CUDA_LIBRARY.fullmatch(need.name)) and int(found[2]) not in needed:
+        if needed and (found := CUDA_LIBRARY.fullmatch(need.name)) and int(found[2]) not in needed:
             line.change(None, f"a library of CUDA {found[2]}, which would overwrite that of CUDA {max(needed)}")
 
 
@@ -101,7 +99,7 @@ def overwriting(projects: Collection[str]) -> Iterator[Finding]:
     """Those that other packages insist on, so that none can be left out."""
     groups = defaultdict(list)
     for name in sorted(projects):
-        library = _CUDA_LIBRARY.fullmatch(name)
+        library = CUDA_LIBRARY.fullmatch(name)
         own = (
             k.name
             for k in wheels().values()
@@ -111,13 +109,3 @@ def overwriting(projects: Collection[str]) -> Iterator[Finding]:
     if clashing := [listed(names) for names in groups.values() if len(names) > 1]:
         message = f"packages for different CUDA versions install into the same folders: {'; '.join(clashing[:3])}"
         yield Finding("package-clash", message, "take releases of the GPU packages that are built with one CUDA.")
-
-
-def for_other_cuda(projects: Collection[str], planner: Planner) -> Iterator[Finding]:
-    """Of a package that no table knows, only a name such as spconv-cu113 tells the CUDA."""
-    serving = planner.toolkits()
-    for name in sorted(name for name in projects if not is_framework(name) and not _CUDA_LIBRARY.fullmatch(name)):
-        cuda = cuda_named(name)
-        if cuda and not any(each.parts[: len(cuda.parts)] == cuda.parts for each in serving):
-            message = f"{name} is built with CUDA {cuda}, which does not serve {planner.gpu_names} on this driver"
-            yield Finding("gpu-arch-unsupported", message, "name its makers' build for the framework's CUDA.")

@@ -10,8 +10,9 @@ from dataclasses import replace
 from gpuenv.model.finding import Finding, InputError, RefusalError
 from gpuenv.model.plan import Plan, Wheel
 from gpuenv.model.version import Version
+from gpuenv.planning.wheels.untabled import for_other_cuda
 from gpuenv.profiles.draft import Draft
-from gpuenv.resolving.frameworks import drop_other_cuda, drop_rivals, for_other_cuda, overwriting
+from gpuenv.resolving.frameworks import drop_other_cuda, drop_rivals, overwriting
 from gpuenv.resolving.improvements import clashes, compiled_sources, improvements
 from gpuenv.resolving.lines import parsed, pip_lines
 from gpuenv.resolving.python import needs_python, ranked_pythons, set_python
@@ -131,7 +132,7 @@ def _require_hashes(draft: Draft, solution: Solution) -> None:
 
 def _doubts(draft: Draft, solver: Solver, solution: Solution) -> Iterator[Finding]:
     yield from overwriting(solution.files)
-    yield from for_other_cuda(solution.files, solver.planner)
+    yield from for_other_cuda(solution.files, solution.plan)
     for row in clashes(solution) if solver.is_final or draft.changed else ():
         message = f"{row.project} is likely to fail on import: {row.why}"
         yield Finding("breaking-release", message, f"ask for {row.project}>={row.floor}, or remove it.")

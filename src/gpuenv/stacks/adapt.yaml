@@ -10,6 +10,7 @@ selectors:
   - ninja-base|fonts-anaconda|khronos-opencl-icd-loader|win_inet_pton|.*-win32|zope|uproot-base|pyqt-impl
 wheel_parts:
   - nvidia-(cu|nccl|nv)[\w-]*|cuda-(toolkit|bindings)
+gpu_projects: [bitsandbytes, ctranslate2, deepspeed, faster-whisper, pycuda, warp-lang]
 on_pypi: [cooler, cyvcf2, logomaker, mujoco, open3d, pybedtools, pybigwig, pybox2d, pyfaidx, pyranges, pysam,
   python-igraph, simpleitk, snakemake, snakemake-minimal]
 backports:

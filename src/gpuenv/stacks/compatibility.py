@@ -50,6 +50,8 @@ class Compatibility:
     selectors: tuple[str, ...] = ()
     # Patterns of PyPI projects that a framework's wheel pins for itself.
     wheel_parts: tuple[str, ...] = ()
+    # PyPI projects that compute on a GPU, have no wheel table, and do not say so in their names.
+    gpu_projects: tuple[str, ...] = ()
     # Packages of other channels whose makers publish them on PyPI too.
     on_pypi: tuple[str, ...] = ()
     # Project -> the first Python that has it built in. There, the project hides the real thing or does not build.

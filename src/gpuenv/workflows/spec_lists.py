@@ -19,13 +19,18 @@ if TYPE_CHECKING:
     from gpuenv.engine.engine import Engine
 
 _PATH = re.compile(r"^[.~]|^(setup\.py)?$|[/\\]|\.(ya?ml|txt|in|toml|lock|json|cfg|tar|gz|tgz)$", re.IGNORECASE)
+# Packages whose names end as a file's do. Any other is told from a file by a version or a channel.
+_DOTTED_PACKAGES = ("ruamel.yaml", "flufl.lock")
 
 
 def is_spec(source: str | Path) -> bool:
     """Whether the first word is neither a profile nor a path, not even a mistyped one."""
     if not isinstance(source, str) or source in builtin_names() or os.path.lexists(source):
         return False
-    return not _PATH.search(source.rpartition("::")[2])
+    channel, _, rest = source.rpartition("::")
+    if rest.lower() in _DOTTED_PACKAGES or (channel and re.fullmatch(r"\w[\w.-]*", rest)):
+        return True
+    return not _PATH.search(rest)
 
 
 def spec_list_name(request: Request) -> str:

@@ -19,6 +19,7 @@ from gpuenv.model.catalogue import causes
 from gpuenv.model.finding import InputError
 from gpuenv.model.machine import Machine
 from gpuenv.model.proof import Check, Node, Proof
+from gpuenv.planning.wheels.untabled import is_untabled_gpu_project
 from gpuenv.proof.order import Order, needs_cuda
 from gpuenv.stacks.proofs import stack_proofs
 from gpuenv.support.specs import spec_name
@@ -87,7 +88,8 @@ def _parts(package: Installed, installed: dict[str, Installed]) -> set[str]:
 def _depends_on_cuda(package: Installed) -> bool:
     if isinstance(package, CondaInstall):
         return needs_cuda(package.package)
-    return any(re.fullmatch(r"nvidia-(cu|nv).*|cuda-toolkit", name) for name in _dependencies(package))
+    libraries = (re.fullmatch(r"nvidia-(cu|nv).*|cuda-toolkit", name) for name in _dependencies(package))
+    return is_untabled_gpu_project(package.name) or any(libraries)
 
 
 def _kernels(prefix: Path, package: Installed) -> Kernels:

@@ -27,6 +27,9 @@ causes:
   jit-only:
     meaning: A build has no machine code for the GPU, so the driver must compile its PTX, slowly, at first use.
     fix: Prefer a newer build. If there is none, run `gpuenv check` on that GPU.
+  gpu-wheel-unchecked:
+    meaning: A pip line names a GPU package that gpuenv has no table for. It chose no build of it, and added no CUDA for it.
+    fix: Move it to the conda list, or add the CUDA libraries that its makers name. `gpuenv run --require-gpu` tests it.
   newer-than-tables:
     meaning: A GPU, driver or version is newer than gpuenv's tables, and was planned by the general rules.
     fix: Run `gpuenv check` on that machine, and upgrade gpuenv.

@@ -43,7 +43,7 @@ def refusal(search: Search) -> GpuenvError:
 
 
 def missing_package(offered: ChannelBuilds, parsed: ParsedProfile) -> GpuenvError | None:
-    engine, channels, platform = offered.engine, offered.problem.channels, offered.problem.platform
+    engine, channels, platform = offered.engine, offered.base.channels, offered.base.platform
     for spec in parsed.specs:
         if engine.search(channels, platform, spec.text):
             continue
@@ -101,7 +101,15 @@ def _gravest(search: Search, build: Build) -> Obstacle:
     """With the toolkits that the profile's pins leave it, if they leave any."""
     allowed = replace(build, toolkits=tuple(filter(search.parsed.allows, build.toolkits)) or build.toolkits)
     pinned_out = Obstacle(Kind.OTHER_CUDA, build, search.judge.machines[0], detail=listed(search.parsed.cuda_pins))
-    return next(iter(search.judge.obstacles(allowed)), pinned_out)
+    found = search.judge.obstacles(allowed) or (pinned_out,)
+    in_own_code = [each for each in found if each.kind == found[0].kind == Kind.NO_CODE and not each.cuda]
+    return in_own_code[0] if in_own_code and _misses_with_any_cuda(search, build) else found[0]
+
+
+def _misses_with_any_cuda(search: Search, build: Build) -> bool:
+    """Then its CUDA is not to blame, and a build for another would not help."""
+    rebuilt = replace(build, toolkits=tuple(search.judge.toolkits()), built_for=None)
+    return any(each.kind == Kind.NO_CODE for each in search.judge.obstacles(rebuilt))
 
 
 def _no_cuda_build(search: Search, wanted: WantedPackage) -> RefusalError:

@@ -19,21 +19,21 @@ from gpuenv.support.wording import listed
 
 
 class ChannelBuilds:
-    """Within what the problem allows: its channels and its constraints. `misfits` failed their audit."""
+    """Within what `base` allows: its channels and its constraints. `misfits` failed their audit."""
 
     def __init__(
-        self, engine: Engine, problem: SolverInput, releases: Sequence[Version] = (), misfits: Sequence[Package] = ()
+        self, engine: Engine, base: SolverInput, releases: Sequence[Version] = (), misfits: Sequence[Package] = ()
     ) -> None:
         self._misfits = set(map(_compiled_alike, misfits))
-        self.engine, self.problem = engine, problem
+        self.engine, self.base = engine, base
         self._reader = RecordReader(self.records, releases)
 
     def __str__(self) -> str:
-        return listed(self.problem.channels, "or")
+        return listed(self.base.channels, "or")
 
     def records(self, name: str, specs: Sequence[str] = ()) -> list[Package]:
         """Under strict priority, only those of the first channel that has the name, unless a spec names a channel."""
-        outside = [spec for spec in self.problem.constraints if spec_name(spec) == name]
+        outside = [spec for spec in self.base.constraints if spec_name(spec) == name]
         every, *matching = (self._search(spec) for spec in (name, *specs, *outside))
         if self.engine.settings.channel_priority.lower() == "strict" and not any("::" in spec for spec in specs):
             every = [package for package in every if package.channel == every[0].channel]
@@ -46,18 +46,18 @@ class ChannelBuilds:
         return [replace(b, code=(*b.code, _NoCode())) if any(map(self._is_misfit, b.packages)) else b for b in builds]
 
     def asking(self, specs: Iterable[str], constraints: Iterable[str] = ()) -> SolverInput:
-        """The problem with these, and without the misfits."""
+        """`base` with these, and without the misfits."""
         names = sorted({name for name, *_ in self._misfits})
         others = (one_of(p for p in self.records(name) if not self._is_misfit(p)) or [f"{name} <0"] for name in names)
-        limits = (*self.problem.constraints, *constraints, *chain.from_iterable(others))
-        return replace(self.problem, specs=tuple(specs), constraints=limits)
+        limits = (*self.base.constraints, *constraints, *chain.from_iterable(others))
+        return replace(self.base, specs=tuple(specs), constraints=limits)
 
     def _is_misfit(self, package: Package) -> bool:
         return bool(self._misfits) and _compiled_alike(package) in self._misfits
 
     def ranked(self, builds: Sequence[Build]) -> list[list[Build]]:
         """In groups of equals, the best first: the installed version, then an earlier channel, then a later version."""
-        kept = {(package.name, package.version) for package in self.problem.preferred}
+        kept = {(package.name, package.version) for package in self.base.preferred}
         by_channel = self.engine.settings.channel_priority.lower() not in ("disabled", "false")
         order = list(dict.fromkeys(build.packages[0].channel for build in builds))
 
@@ -68,7 +68,7 @@ class ChannelBuilds:
         return [list(group) for _, group in groupby(sorted(builds, key=rank, reverse=True), key=rank)]
 
     def _search(self, spec: str) -> list[Package]:
-        return self.engine.search(self.problem.channels, self.problem.platform, spec)
+        return self.engine.search(self.base.channels, self.base.platform, spec)
 
 
 @dataclass(frozen=True)

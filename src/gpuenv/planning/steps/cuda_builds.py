@@ -57,7 +57,7 @@ def _families(names: Sequence[str], offered: ChannelBuilds) -> dict[str, set[str
     families = {name: {name} for name in names}
     lines: dict[str, dict[str, bool]] = {}
     while unread := sorted({name for family in families.values() for name in family} - lines.keys()):
-        lines |= offered.engine.dependencies(offered.problem.channels, offered.problem.platform, unread)
+        lines |= offered.engine.dependencies(offered.base.channels, offered.base.platform, unread)
         parts = {n: {spec_name(t) for t, same in lines[n].items() if may_be_part(n, t, same)} for n in lines}
         families = {name: family.union(*(parts[each] for each in family)) for name, family in families.items()}
     linking = {name for name in lines if any(spec_name(text) in toolkit_packages() for text in lines[name])}

@@ -14,17 +14,17 @@ from gpuenv.support.specs import spec_name
 
 
 def without_unasked_cuda(
-    solution: tuple[Package, ...], problem: SolverInput, on_gpu: Collection[str], offered: ChannelBuilds
+    solution: tuple[Package, ...], solver_input: SolverInput, on_gpu: Collection[str], offered: ChannelBuilds
 ) -> tuple[Package, ...]:
     """`on_gpu` are the names that are meant to be CUDA builds. Nothing that was asked for goes back a version."""
     frameworks = (s.package for s in stacks().values() if s.always_on_gpu)
-    asked = set(map(spec_name, problem.specs))
-    kept = _with_their_kin({*on_gpu, *frameworks}, solution) | asked | {p.name for p in problem.preferred}
+    asked = set(map(spec_name, solver_input.specs))
+    kept = _with_their_kin({*on_gpu, *frameworks}, solution) | asked | {p.name for p in solver_input.preferred}
     unasked = [package.name for package in solution if package.name not in kept and toolkit_specs(package.depends)]
     if not (limits := one_of(build.packages[0] for name in unasked for build in offered.builds(name) if build.cpu)):
         return solution
     held = (f"{package.name} >={package.version}" for package in solution if package.name in asked)
-    outcome = offered.engine.solve(replace(problem, constraints=(*problem.constraints, *held, *limits)))
+    outcome = offered.engine.solve(replace(solver_input, constraints=(*solver_input.constraints, *held, *limits)))
     return solution if isinstance(outcome, Conflict) else outcome
 
 
