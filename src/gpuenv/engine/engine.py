@@ -123,21 +123,23 @@ class Engine:
             known |= self._call("dependencies", tuple(channels), platform, new, patience=_INDEX_SECONDS)
         return {name: known[name] for name in names}
 
-    def solve(self, problem: SolverInput) -> tuple[Package, ...] | Conflict:
+    def solve(self, solver_input: SolverInput) -> tuple[Package, ...] | Conflict:
         """The packages in the order to install them."""
-        known = (conflict for other, conflict in self._conflicts.items() if problem.asks_all_of(other))
+        known = (conflict for other, conflict in self._conflicts.items() if solver_input.asks_all_of(other))
         if conflict := next(known, None):
             return conflict
-        solved: tuple[Package, ...] | Conflict = self._ask("solve", problem)
+        solved: tuple[Package, ...] | Conflict = self._ask("solve", solver_input)
         if isinstance(solved, Conflict):
-            self._conflicts[problem] = solved
+            self._conflicts[solver_input] = solved
         return solved
 
-    def solve_ahead(self, problems: Sequence[SolverInput]) -> None:
+    def solve_ahead(self, inputs: Sequence[SolverInput]) -> None:
         """Side by side, so that `solve` has the answers at hand."""
-        if new := [problem for problem in problems if ("solve", (problem,)) not in self._answers]:
+        if new := [solver_input for solver_input in inputs if ("solve", (solver_input,)) not in self._answers]:
             outcomes = self._call("solve_each", new, patience=_INDEX_SECONDS)
-            self._answers |= {("solve", (problem,)): outcome for problem, outcome in zip(new, outcomes, strict=True)}
+            self._answers |= {
+                ("solve", (solver_input,)): outcome for solver_input, outcome in zip(new, outcomes, strict=True)
+            }
 
     def link(
         self,

@@ -59,8 +59,8 @@ class Solver:
         )
         return [name.normalized for name in found]
 
-    async def solve(self, problem: SolverInput) -> tuple[Package, ...] | Conflict:
-        preferred = [(p, with_login(p.url, problem.channels, self.settings)) for p in problem.preferred]
+    async def solve(self, solver_input: SolverInput) -> tuple[Package, ...] | Conflict:
+        preferred = [(p, with_login(p.url, solver_input.channels, self.settings)) for p in solver_input.preferred]
 
         def solving(
             gateway: rattler.Gateway, sources: list[rattler.Channel]
@@ -69,26 +69,26 @@ class Solver:
             priority = self.settings.channel_priority.lower() if len(sources) > 1 else "disabled"
             return rattler.solve(
                 sources,
-                [self._spec(spec) for spec in problem.specs],
+                [self._spec(spec) for spec in solver_input.specs],
                 gateway=gateway,
-                platforms=_subdirs(problem.platform),
-                virtual_packages=_virtual_packages(problem),
-                constraints=[self._spec(spec) for spec in problem.constraints],
+                platforms=_subdirs(solver_input.platform),
+                virtual_packages=_virtual_packages(solver_input),
+                constraints=[self._spec(spec) for spec in solver_input.constraints],
                 locked_packages=[to_record(package, url) for package, url in preferred],
                 channel_priority=_PRIORITIES.get(priority, rattler.ChannelPriority.Flexible),
                 add_pip_as_python_dependency=True,
             )
 
         try:
-            records = await self.indexes.ask(problem.channels, problem.platform, solving)
+            records = await self.indexes.ask(solver_input.channels, solver_input.platform, solving)
         except exceptions.SolverError as error:
             return Conflict(without_secrets(str(error)))
         packages = {record.name.normalized: to_package(record) for record in records}
         in_order = rattler.PackageRecord.sort_topologically(list(records))
         return tuple(packages[record.name.normalized] for record in in_order)
 
-    async def solve_each(self, problems: Sequence[SolverInput]) -> list[tuple[Package, ...] | Conflict]:
-        return await asyncio.gather(*map(self.solve, problems))
+    async def solve_each(self, inputs: Sequence[SolverInput]) -> list[tuple[Package, ...] | Conflict]:
+        return await asyncio.gather(*map(self.solve, inputs))
 
     def _spec(self, text: str) -> rattler.MatchSpec:
         """`channel::name` must point where the settings put that channel."""
@@ -110,9 +110,9 @@ def _host_packages() -> dict[str, rattler.GenericVirtualPackage]:
     return {package.name.normalized: package for package in detected}
 
 
-def _virtual_packages(problem: SolverInput) -> list[rattler.GenericVirtualPackage]:
-    """The problem's own, then this machine's, then a plain recent one's. Another machine has not this CPU or glibc."""
-    system, _, cpu = problem.platform.partition("-")
+def _virtual_packages(solver_input: SolverInput) -> list[rattler.GenericVirtualPackage]:
+    """The input's own, then this machine's, then a plain recent one's. Another machine has not this CPU or glibc."""
+    system, _, cpu = solver_input.platform.partition("-")
     usual = {"linux": {"__unix": "0", "__linux": "5.10", "__glibc": "2.28"}, "win": {"__win": "10"}}
     versions = usual.get(system, {"__unix": "0", "__osx": "11.0"})
 
@@ -123,11 +123,11 @@ def _virtual_packages(problem: SolverInput) -> list[rattler.GenericVirtualPackag
 
     found = {name: virtual(name, version) for name, version in versions.items()}
     found["__archspec"] = virtual("__archspec", "1", "x86_64" if cpu == "64" else cpu)
-    if problem.platform == str(rattler.Subdir.current()):
+    if solver_input.platform == str(rattler.Subdir.current()):
         overridden = {name.replace("CONDA_OVERRIDE_", "__").lower() for name in os.environ}
         # What is installed for this CPU may stay.
-        is_tuned = any(text.startswith("__archspec") for package in problem.preferred for text in package.depends)
-        hidden = set() if problem.on_host or is_tuned else {"__archspec", "__glibc"} - overridden
+        is_tuned = any(text.startswith("__archspec") for package in solver_input.preferred for text in package.depends)
+        hidden = set() if solver_input.on_host or is_tuned else {"__archspec", "__glibc"} - overridden
         found.update({name: each for name, each in _host_packages().items() if name not in hidden})
-    found.update({name: virtual(name, version) for name, version in problem.virtual})
+    found.update({name: virtual(name, version) for name, version in solver_input.virtual})
     return list(found.values())
