@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 
+from gpuenv.deploy.credentials import is_credential
 from gpuenv.hooks.activation import activation_script
 from gpuenv.support.process import run
 from gpuenv.support.secrets import holds_secret
@@ -32,6 +33,10 @@ class Activation:
     # Each variable's value where the user has none, and, with a mark in its place, where the user has one.
     alone: dict[str, str]
     joined: dict[str, str]
+
+    @property
+    def credentials(self) -> list[str]:
+        return [name for name, value in self.alone.items() if is_credential(name, value)]
 
     @property
     def unsettable(self) -> list[str]:
@@ -59,7 +64,11 @@ def modulefile(prefix: Path, activation: Activation) -> str:
     lines = [
         f"module-whatis {_quoted('conda environment ' + re.sub(r'[^A-Za-z0-9_.+-]', '_', prefix.name))}",
         *(_path_change("prepend", "PATH", folder) for folder in reversed(activation.folders)),
-        *(_setting(name, activation) for name in names if name not in activation.unsettable),
+        *(
+            _setting(name, activation)
+            for name in names
+            if name not in (*activation.unsettable, *activation.credentials)
+        ),
     ]
     start = ["#%Module1.0", "# Written by gpuenv. Export it again after changing the environment."]
     if any("$written" in line for line in lines):

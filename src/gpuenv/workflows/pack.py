@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from gpuenv.engine.channels import require_permitted
 from gpuenv.engine.engine import Engine
 from gpuenv.engine.pypi_building import BuildError
 from gpuenv.engine.pypi_files import build_wheel, download, logins
@@ -29,12 +30,18 @@ from gpuenv.workflows.request import Request
 
 
 def pack(
-    request: Request, environment: Environment | None, output: Path, force: bool = False, progress: Progress = SILENT
+    request: Request,
+    environment: Environment | None,
+    output: Path,
+    force: bool = False,
+    progress: Progress = SILENT,
+    revised: Callable[[Plan], Plan] = lambda plan: plan,
 ) -> Plan:
     """Of the environment where one is given, else of the order's source."""
     # The engine stops before its folder is removed.
     with drafting(output, force) as draft, scratch_folder() as folder, Engine(request.channels, progress) as engine:
-        plan = settled(request, environment, engine)
+        plan = revised(settled(request, environment, engine))
+        require_permitted((package.channel for package in plan.packages), engine.settings)
         for part in (CONDA, PYPI, PARTS):
             (folder / part).mkdir()
         plan = _gather_wheels(plan, engine, folder)

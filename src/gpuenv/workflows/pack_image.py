@@ -6,9 +6,11 @@ import json
 import shutil
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gpuenv.deploy import layout
+from gpuenv.deploy.credentials import kept_credentials, without_credentials
 from gpuenv.deploy.host_base import write_base
 from gpuenv.deploy.image_tools import image_command, require_tool
 from gpuenv.deploy.layout import PREFIX, ROOT, below
@@ -55,9 +57,10 @@ def pack_image(
         (bundle := below(tree, f"{ROOT}/work/bundle.tar")).parent.mkdir(parents=True)
         if not environment and locked_kind(request.source) == "bundle":
             plan = chosen(request, None, engine)
+            plan = replace(plan, warnings=(*plan.warnings, *kept_credentials(plan)))
             bundle.symlink_to(typed_path(request.source).absolute())
         else:
-            plan = pack(request, environment, bundle, progress=progress)
+            plan = pack(request, environment, bundle, progress=progress, revised=without_credentials)
         _require_native(plan.platform)
         _install(plan, tree, engine)
         _complete(tree, engine)
