@@ -36,7 +36,9 @@ def report_fix(request: FixRequest, args: Namespace) -> int:
     if args.json:
         say_json(_json(repair))
         return 1 if repair.remaining else 0
-    _print_actions("That brought more to light, and so also:", [each for each in repair.actions if each not in shown])
+    told = {replace(each, reason="") for each in shown if isinstance(each, Action)}
+    more = [each for each in repair.actions if replace(each, reason="") not in told]
+    _print_actions("That brought more to light, and so also:", more)
     for note in repair.notes:
         say(finding_text("note", note))
     for finding in repair.remaining:

@@ -56,6 +56,8 @@ class Change:
     # As in the Record, which otherwise keeps its own.
     options: str | None = None
     asked: Asked | None = None
+    # Whether files from wheels that the prefix has lost are fetched too.
+    refetch: bool = True
 
 
 @dataclass(frozen=True)
@@ -124,8 +126,9 @@ class Installation:
             stays = path not in leaving and os.path.lexists(self.prefix / path)
             return not stays and not os.path.lexists(self._staging / path)
 
-        parts = self.journal.scratch()
-        for wheel in plan.setup.wheel_files:
+        parts, old = self.journal.scratch(), self.change.previous
+        left_alone = old.setup.wheel_files if old and not self.change.refetch else ()
+        for wheel in (each for each in plan.setup.wheel_files if each not in left_alone):
             if files := {source: path for source, path in wheel.files.items() if is_missing(path)}:
                 self.engine.progress.step(f"Fetching {by_version(wheel.requirement)}")
                 wanted = WheelFiles(by_version(wheel.requirement) if wheelhouse else wheel.requirement, files, "")

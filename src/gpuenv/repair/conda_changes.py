@@ -9,7 +9,9 @@ from functools import cached_property
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from gpuenv.engine.channels import broken_rule
 from gpuenv.engine.engine import Conflict, Engine, SolverInput
+from gpuenv.engine.settings import Settings
 from gpuenv.environment.conda_meta import own_pins
 from gpuenv.formats.inventory import CondaInstall
 from gpuenv.model.finding import RefusalError
@@ -42,7 +44,7 @@ class CondaChange:
 class CondaChanger:
     def __init__(self, fitness: Fitness, engine: Engine) -> None:
         self.fitness, self.subject, self.engine = fitness, fitness.subject, engine
-        self.profile, inventory = Profile(channels=_channels_of(self.subject)), self.subject.inventory
+        self.profile, inventory = Profile(channels=_channels_of(self.subject, engine.settings)), self.subject.inventory
         lines = (line.strip() for line in own_pins(inventory.prefix))
         python = [f"python={inventory.python}"] if "python" in self.subject.conda else []
         self.pins = (*python, *(line for line in lines if line and not line.startswith("#")))
@@ -169,7 +171,7 @@ class CondaChanger:
             return self._solved([*exact, *sorted((installed - free - beneath | asked) - for_cpu - markers)], preferred)
 
 
-def _channels_of(subject: Subject) -> tuple[str, ...]:
+def _channels_of(subject: Subject, settings: Settings) -> tuple[str, ...]:
     """A package's address is all that tells where another tool took it from. One from a lone file has no channel."""
     if subject.plan:
         return (*subject.plan.channels, "nodefaults")
@@ -180,6 +182,7 @@ def _channels_of(subject: Subject) -> tuple[str, ...]:
         each.channel for each in packages if each.url == f"{each.channel}/{each.subdir}/{each.file_name}"
     )
     there = [url for url in used if not url.startswith("file:") or os.path.isdir(url2pathname(urlsplit(url).path))]
+    there = [url for url in there if not broken_rule(url, settings)]
     return (*there, "nodefaults") if there else ()
 
 

@@ -148,6 +148,7 @@ def _fault(found: dict[Installed, list[Damage]], certainty: Certainty) -> Fault:
         some(list(map(str, damage))),
         certainty,
         by_hand="install the same build again, from where it came.",
+        parts=tuple(_fault({each: found[each]}, certainty) for each in found) if len(found) > 1 else (),
     )
 
 

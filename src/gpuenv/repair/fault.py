@@ -60,6 +60,8 @@ class Fault:
     depends_on_machine: bool = False
     # The causes that a proof takes it for, beyond those that any broken package leads to.
     looks_like: tuple[str, ...] = ()
+    # The same fault, one package at a time, for when only some can be mended.
+    parts: tuple[Fault, ...] = ()
 
 
 class NoRemedyError(Exception):

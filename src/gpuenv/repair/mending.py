@@ -123,6 +123,16 @@ def restored(mending: Mending) -> list[Installed]:
     ]
 
 
+def rewritten(subject: Subject, mending: Mending) -> list[Installed]:
+    """The packages that are restored, replaced or removed."""
+    staying, wheels = set(map(str, mending.conda.packages)), mending.wheels
+    return [
+        *restored(mending),
+        *(each for each in subject.inventory.conda if str(each.package) not in staying),
+        *(each for each in subject.inventory.wheels if each in wheels.gone or each.name in wheels.arriving),
+    ]
+
+
 def missing_hooks(subject: Subject, setup: Setup) -> dict[str, str]:
     """Text by path. Only an environment of gpuenv's has hooks that set no variable."""
     folder = subject.inventory.site_packages

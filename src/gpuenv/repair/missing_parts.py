@@ -11,11 +11,11 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from gpuenv.audit.findings import some
-from gpuenv.environment.additions import wheel_paths
 from gpuenv.environment.record import RECORD
 from gpuenv.formats.inventory import CondaInstall, Distribution, Installed
 from gpuenv.hooks.files import hook_files
 from gpuenv.model.profile import Profile
+from gpuenv.model.pypi_file import by_version
 from gpuenv.model.setup import Setup
 from gpuenv.model.version import Version
 from gpuenv.planning.finishing.additions import Chosen, added_packages, additions_for, setup_of
@@ -201,8 +201,22 @@ def missing_additions(subject: Subject) -> Iterator[Fault]:
     """What gpuenv added to an environment of its own is in no package's record."""
     if not (plan := subject.plan) or not (subject.prefix / RECORD).exists():
         return
-    paths = [*hook_files(plan.setup.variables, plan.platform, plan.site_packages), *wheel_paths(plan)]
+    hooks = hook_files(plan.setup.variables, plan.platform, plan.site_packages)
+    setup = replace(plan.setup, files={}, wheel_files=())
+    yield from _missing(subject, hooks, "added", setup)
+    # Each on its own, since it takes the package index, which the hooks do not.
+    for wheel in plan.setup.wheel_files:
+        origin = f"took from the wheel {by_version(wheel.requirement)}"
+        yield from _missing(subject, wheel.files.values(), origin, replace(setup, wheel_files=(wheel,)))
+
+
+def _missing(subject: Subject, paths: Iterable[str], origin: str, setup: Setup) -> Iterator[Fault]:
     if gone := [path for path in paths if not os.path.lexists(subject.prefix / path)]:
-        remedy = Remedy("writes them again", setup=replace(plan.setup, files={}))
-        message = f"{len(gone)} of the files that gpuenv added {'is' if len(gone) == 1 else 'are'} missing"
-        yield Fault("files-damaged", message, tuple(subject.gpu_packages), [remedy], some(gone), Certainty.LIKELY)
+        remedy = Remedy(f"writes {'it' if len(gone) == 1 else 'them'} again", setup=setup)
+        message = f"{len(gone)} of the files that gpuenv {origin} {'is' if len(gone) == 1 else 'are'} missing"
+        by_hand = (
+            "run `fix` where the package index or that wheel can be reached, and without --offline. "
+            "An environment from a bundle can be created from it again, with --force."
+        )
+        harms = tuple(subject.gpu_packages)
+        yield Fault("files-damaged", message, harms, [remedy], some(gone), Certainty.LIKELY, by_hand)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from gpuenv.audit.scan import LIBRARY
+from gpuenv.engine.channels import broken_rule
 from gpuenv.environment.journal import Journal
 from gpuenv.formats.inventory import CondaInstall, Distribution, Installed, InstalledFile
 from gpuenv.model.finding import GpuenvError
@@ -18,6 +19,7 @@ from gpuenv.repair.fault import NoRemedyError
 from gpuenv.repair.subject import Subject
 from gpuenv.repair.wheel_index import WheelIndex
 from gpuenv.support.files import hash_of, stays_inside
+from gpuenv.support.secrets import without_secrets
 
 # Where `fix` puts what a user wrote and it has to replace. The `~` keeps every tool from taking them up.
 SET_ASIDE = "etc/gpuenv/set-aside"
@@ -31,6 +33,12 @@ def set_aside(journal: Journal, path: str) -> None:
         name += "~"
     _copy(journal.prefix / path, staging / name)
     journal.exchange((), staging, lambda _: False)
+
+
+def keep_edits(journal: Journal, subject: Subject, packages: Iterable[Installed]) -> None:
+    """Text in these packages that no installer wrote is the user's."""
+    for path in sorted({each.file.path for one in packages for each in damage_of(subject, one) if each.is_edit}):
+        set_aside(journal, path)
 
 
 def restore(journal: Journal, index: WheelIndex, package: Installed, was_overwritten: bool) -> None:
@@ -48,9 +56,6 @@ def restore(journal: Journal, index: WheelIndex, package: Installed, was_overwri
             break
     else:
         raise NoRemedyError(f"what can be fetched of {package} is not the build that was installed")
-    for each in damage:
-        if each.is_edit and len(subject.owners[each.file.path]) == 1 and not was_overwritten:
-            set_aside(journal, each.file.path)
     journal.exchange(needed, staging, lambda _: True)
 
 
@@ -84,8 +89,11 @@ def _linked(journal: Journal, index: WheelIndex, install: CondaInstall) -> Path:
     subject, folder = index.subject, journal.scratch()
     python = subject.conda["python"].package if "python" in subject.conda and install.name != "python" else None
     channels = subject.plan.channels if subject.plan else ()
+    package = _nearest(install)
+    if package is install.package and (rule := broken_rule(package.channel, index.engine.settings)):
+        raise NoRemedyError(without_secrets(f"{install} comes from the channel {package.channel}, which {rule}"))
     try:
-        index.engine.link([_nearest(install)], subject.platform, folder, subject.prefix, channels, python)
+        index.engine.link([package], subject.platform, folder, subject.prefix, channels, python)
     except GpuenvError as error:
         if error.finding.cause not in ("download-failed", "bad-package"):
             raise

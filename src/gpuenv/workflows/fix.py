@@ -108,6 +108,8 @@ class _Work:
     # By a fault's message: why it cannot be mended, and those that a run has shown to be none.
     reasons: dict[str, str] = field(default_factory=dict)
     overruled: set[str] = field(default_factory=set)
+    # Whether faults are taken one package at a time, as they are once some files could not be had.
+    is_piecemeal: bool = False
 
     @property
     def environment(self) -> Environment:
@@ -132,6 +134,8 @@ class _Work:
             self.faults = kept
 
     def plan(self, engine: Engine) -> Mending:
+        if self.is_piecemeal:
+            self.faults = [part for fault in self.faults for part in fault.parts or (fault,)]
         faults = [fault for fault in self.faults if fault.message not in self.reasons]
         if any(remedy.needs_solving for fault in faults for remedy in fault.remedies[:1]):
             self.progress.step("Solving")
@@ -146,7 +150,7 @@ class _Work:
             try:
                 return self._in_one_change(engine, mending)
             except UnobtainableError as error:
-                self.subject, self.faults = subject, faults
+                self.subject, self.faults, self.is_piecemeal = subject, faults, True
                 is_new = error.fault.message not in self.reasons
                 self.reasons[error.fault.message] = str(error)
                 if not is_new:

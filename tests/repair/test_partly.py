@@ -1,0 +1,77 @@
+"""`fix` mends what it can, loses nothing of the user's, and keeps to the site's rules."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from gpuenv.environment.record import RECORD, read_record, record_text
+from gpuenv.hooks.files import hook_files
+from gpuenv.model.setup import WheelFiles
+from tests.repair.faults import CUDA_TORCH, CUDNN_WHEEL
+from tests.repair.packages import SITE, add_wheel
+from tests.repair.places import H100, gpuenv_json
+
+
+def test_a_wheels_file_that_cannot_be_had_is_named_and_the_rest_is_mended(place):
+    made = place("gpuenv").make(["numpy=2.1.0", "helper"], ["--no-deps solver==1.0"])
+    record, wheel = read_record(made.prefix), "nvidia-cuda-nvcc-cu12==12.5"
+    setup = replace(
+        record.plan.setup, wheel_files=(WheelFiles(wheel, {"nvidia/cuda_nvcc/bin/ptxas": "bin/ptxas"}, ""),)
+    )
+    (made.prefix / RECORD).write_text(record_text(replace(record, plan=replace(record.plan, setup=setup))))
+    (hook := made.prefix / min(hook_files(setup.variables, "linux-64", SITE))).unlink()
+    (made.site / "helper/core.py").unlink()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("PIP_INDEX_URL", "UV_INDEX_URL"):
+            patch.setenv(name, made.prefix.with_name("no-index").as_uri())
+        (left,) = made.fix("--offline", code=1)["remaining"]
+        assert f"{wheel} is not in the cache, and gpuenv is offline" in left["message"]
+        assert (left["evidence"], "pip:" in left["fix"]) == (["bin/ptxas"], False)
+        assert hook.exists() and (made.site / "helper/core.py").exists()
+    assert "numpy=1.26.4=0" in made.packages()
+    made.fix()
+    assert (made.prefix / "bin/ptxas").read_text() == "ptxas"
+
+
+def test_one_package_that_cannot_be_had_does_not_keep_another_damaged(place, tmp_path):
+    add_wheel(tmp_path / "own", "private", "1.0", {"private/__init__.py": "", "private/core.py": "MINE = 1\n"})
+    venv = place().make(wheels=[f"--no-index --find-links {tmp_path / 'own/private'} private", "torch===2.5.1"])
+    for path in (venv.site / "private/core.py", venv.prefix / CUDNN_WHEEL):
+        path.unlink()
+    (left,) = venv.fix(code=1)["remaining"]
+    assert left["message"].startswith("1 file of private 1.0 is missing\nIt was not mended")
+    assert (venv.prefix / CUDNN_WHEEL).exists()
+
+
+def test_a_patch_is_kept_when_its_package_is_replaced(place):
+    venv = place().make(wheels=["torch==2.5.1+cpu"])
+    (module := venv.site / "torch/core.py").unlink()
+    module.write_text("PATCHED = True\n")
+    venv.fix(*H100)
+    assert "torch==2.5.1" in venv.packages()
+    assert (venv.prefix / f"etc/gpuenv/set-aside/{SITE}/torch/core.py~").read_text() == "PATCHED = True\n"
+
+
+def test_nothing_is_fetched_from_a_denied_channel(place, monkeypatch, tmp_path):
+    made = place("gpuenv").make([CUDA_TORCH])
+    (made.prefix / "lib/libcudnn.so.9").unlink()
+    monkeypatch.setenv("GPUENV_CACHE_DIR", str(tmp_path / "empty"))
+    (meta,) = made.prefix.glob("conda-meta/cudnn-*.json")
+    shutil.rmtree(json.loads(meta.read_text())["extracted_package_dir"])
+    monkeypatch.setenv("CONDA_DENYLIST_CHANNELS", made.channel.url)
+    assert "is in denylist_channels" in made.fix(code=1)["remaining"][0]["message"]
+    assert gpuenv_json("pack", made.prefix, "-o", tmp_path / "env.tar", code=2)["error"]["cause"] == "channel-forbidden"
+
+
+def test_a_later_install_keeps_the_repair_of_a_framework_that_pypi_moved(place, shelves, tmp_path, monkeypatch):
+    (tmp_path / "cu118").symlink_to(shelves.index)
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", (tmp_path / "cu118").as_uri())
+    made = place("gpuenv")
+    (source := made.prefix.with_name("environment.yml")).write_text("dependencies: [python, pytorch=2.5.1]\n")
+    gpuenv_json("create", source, "--pypi", "-p", made.prefix, *made.channel.only, *H100, "--no-check", code=0)
+    made.fix("--gpu", "A100", "--driver", "470")
+    assert "torch==2.4.1+cu118" in made.packages()
+    gpuenv_json("install", made.prefix, "blas", *made.channel.only, "--no-check", code=0)
+    assert "torch==2.4.1+cu118" in made.packages()
