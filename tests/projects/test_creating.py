@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.adapt.helpers import add_sdist
-from tests.formats.helpers import add_wheel
+from tests.formats.helpers import add_wheel, sha256
 from tests.projects.helpers import write
 from tests.support.cli import gpuenv
 
@@ -101,7 +101,8 @@ def test_extension_is_built_after_the_rest_from_a_lock_and_for_a_bundle(project,
 def test_source_package_with_cuda_code_is_built_after_the_rest(project, tmp_path):
     script = setup(first=f"{FAKED}# CUDAExtension")
     add_sdist(tmp_path, "gpuenv_own", "1", setup=script, more=["kernel.cu"])
-    lines = (project / "requirements.txt").read_text() + f"-f {tmp_path}/gpuenv_own\ngpuenv_own\n"
+    lines = (project / "requirements.txt").read_text() + f"-f {tmp_path}/gpuenv_own\n"
+    lines += f"gpuenv_own==1 --hash=sha256:{sha256(next(tmp_path.glob('gpuenv_own/*.tar.gz')))}\n"
     gpuenv("create", write(project, {"requirements.txt": lines}), "-p", tmp_path / "env", *H100, "--no-check")
     assert python(tmp_path / "env", "import own, importlib.util as u; print(u.find_spec('psutil'))") == "90\nNone"
 

@@ -196,3 +196,19 @@ def test_instructions_name_extras_and_packages_in_subfolders(tmp_path):
     profile = read(tmp_path, {"setup.py": PACKAGE, "ops/setup.py": "setup(name='ops')", "README.md": readme})
     assert pip(profile) == ["a>=1", "b", "t"]
     assert [package.name for package in profile.project.packages] == ["ops", "pkg"]
+
+
+@pytest.mark.parametrize(("marker", "kept"), [("sys_platform == 'darwin'", "a>=1"), ("python_version < '3.9'", "a")])
+def test_pin_under_a_condition_does_not_stand_for_the_packages_own_line(tmp_path, marker, kept):
+    files = {"requirements.txt": f"a==0.5 ; {marker}", "setup.py": PACKAGE}
+    assert pip(read(tmp_path, files)) == [f"a==0.5 ; {marker}", kept, "b"]
+
+
+def test_folder_that_holds_the_clone_is_not_taken_for_the_projects_name(tmp_path):
+    files = {"requirements.txt": "a", "README.md": shell("pip install torch==2.1.0")}
+    assert pip(read(tmp_path / "torch" / "clone", files)) == ["a", "torch==2.1.0"]
+
+
+def test_mim_install_is_read_as_pip_install(tmp_path):
+    files = {"requirements.txt": "a", "README.md": shell("pip install -r requirements.txt\nmim install mmcv==2.1.0")}
+    assert pip(read(tmp_path, files)) == ["a", "mmcv==2.1.0"]

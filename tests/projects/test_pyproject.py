@@ -225,3 +225,22 @@ def test_unknown_extra_suggests_the_nearest(tmp_path):
     with pytest.raises(InputError) as raised:
         read(tmp_path, {"pyproject.toml": PEP_621}, extras=["plot"])
     assert raised.value.finding.fix == "did you mean plots? It has all, plots and web."
+
+
+@pytest.mark.parametrize("more", ['[project]\nname = "x"\ndynamic = ["dependencies"]', ""])
+@pytest.mark.parametrize("indexes", [[], ["https://wheels.example"]])
+def test_list_in_setup_py_counts_beside_a_pyproject_that_has_none(tmp_path, more, indexes):
+    text = f"{more}\n[tool.uv]\nextra-index-url = {indexes}"
+    profile = read(tmp_path, {"pyproject.toml": text, "setup.py": "setup(name='x', install_requires=['a'])"})
+    assert (pip(profile), profile.project.notes) == (["a", *(f"--extra-index-url {url}" for url in indexes)], ())
+
+
+def test_poetry_groups_go_in_unless_optional_or_for_development(tmp_path):
+    text = """
+        [tool.poetry.group]
+        main.dependencies.a = "*"
+        train.dependencies.b = "*"
+        dev.dependencies.c = "*"
+        web = {optional = true, dependencies = {d = "*"}}
+    """
+    assert pip(read(tmp_path, {"pyproject.toml": text})) == ["a", "b"]

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -205,6 +206,39 @@ def test_package_whose_name_tells_an_unfit_cuda_is_warned_of(plan, release):
 def test_file_with_none_of_the_lines_hashes_is_refused(plan, world):
     plan(f"small==1.0 --hash=sha256:{sha256(next(world.glob('index/small/small-1.0-*')))}")
     assert "hash" in plan(f"small==1.0 --hash=sha256:{'0' * 64}", code=3)["error"]["message"]
+
+
+def test_file_that_is_not_what_the_index_states_is_not_installed(run, index):
+    wheel = add_wheel(index, "sealed", "1.0")
+    project(f"sealed==1.0 --hash=sha256:{sha256(wheel)}", "small")
+    flags = (*H100, "--platform", "linux-aarch64", "--no-check")
+    whole = wheel.read_bytes()
+    with zipfile.ZipFile(wheel, "a") as archive:
+        archive.writestr("more.py", "")
+    assert "Hash mismatch" in str(run("create", "project", "-p", "env", *flags, code=1)["error"])
+    wheel.write_bytes(whole)
+    run("create", "project", "-p", "env", *flags)
+    assert {path.name for path in Path("env").glob("lib/*/site-packages/s*.py")} == {"sealed.py", "small.py"}
+
+
+def test_offline_adapting_does_not_say_that_unresolved_lines_fit(capsys):
+    assert run_command(["adapt", str(file("python=3.10", pip=["uncached"])), *H100, "--offline"]) == 0
+    said = capsys.readouterr().err
+    assert ("not resolved" in said, "already fits" in said) == (True, False)
+
+
+def test_project_is_packed_with_its_whole_set(run):
+    project("hungry")
+    flags = (*H100, "--platform", "linux-aarch64")
+    run("pack", "project", "-o", "bundle.tar", *flags)
+    run("create", "bundle.tar", "-p", "env", *flags, "--offline", "--no-check")
+    assert {path.name for path in Path("env").glob("lib/*/site-packages/*.py")} >= {"hungry.py", "numpy.py"}
+
+
+def test_conflict_under_adapt_does_not_offer_adapt(plan, release):
+    release("app", "1.0", "leaf>=2")
+    release("leaf", "1.0")
+    assert "--adapt" not in plan("app==1.0", flags=["--adapt"], code=3)["error"]["fix"]
 
 
 def test_refusal_under_adapt_does_not_offer_adapt(plan):

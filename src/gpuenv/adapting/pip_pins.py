@@ -56,7 +56,7 @@ class PipPins:
             return True
         while isinstance(outcome := self._resolve(), PipConflict) or self._drop_placeholders(outcome):
             if isinstance(outcome, PipConflict) and not self._give_way(outcome):
-                raise PipConflictError(outcome, self.problem.python, adapted=True)
+                raise PipConflictError(outcome, self.problem.python)
         outcome = self._tightened(outcome)
         if self.frameworks_rise:
             self._write({name: version for name, version in outcome.versions.items() if name in self.essential})

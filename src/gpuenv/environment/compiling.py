@@ -16,6 +16,7 @@ from gpuenv.engine.pypi_building import BuildError
 from gpuenv.engine.uv_settings import UvSettings
 from gpuenv.environment.build_tools import build_requirements, is_extension, missing_tools
 from gpuenv.environment.distributions import remove_distributions, site_of
+from gpuenv.environment.hashes import hashed_lines
 from gpuenv.environment.journal import Journal
 from gpuenv.formats.inventory import read_inventory
 from gpuenv.model.finding import Finding, InputError
@@ -136,7 +137,10 @@ class _Builder:
         first = None if source.is_extension else self._pip(source.arguments, {})
         if first and first.code == 0:
             return
-        last = self._pip([*source.arguments, "--no-build-isolation", *self._caching(source)], self._with_tools(source))
+        # Only a file can give hashes.
+        hashed = hashed_lines(self.plan).get(source.name)
+        wanted = ("-r", str(listing(self.scratch, "hashed", [hashed]))) if hashed else source.arguments
+        last = self._pip([*wanted, "--no-build-isolation", *self._caching(source)], self._with_tools(source))
         if last.code != 0:
             raise BuildError(source.name, first if first and "No module named" not in first.stderr else last)
 

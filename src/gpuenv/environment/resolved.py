@@ -9,6 +9,7 @@ from dataclasses import replace
 from gpuenv.engine.engine import Engine
 from gpuenv.environment.compiling import basis, install_extensions, install_repository
 from gpuenv.environment.distributions import install_lines
+from gpuenv.environment.hashes import hashed_lines
 from gpuenv.environment.journal import Journal
 from gpuenv.formats.inventory import read_inventory
 from gpuenv.model.finding import Finding
@@ -28,9 +29,13 @@ def install_resolved(journal: Journal, engine: Engine, plan: Plan, previous: Pla
     installed = {each.name: each.version for each in read_inventory(journal.prefix).wheels}
     options = [line for line in plan.resolved_lines if line.startswith("-")]
     ready = [wheel for wheel in plan.wheels if not wheel.compiles_cuda]
-    if wanted := [str(wheel) for wheel in ready if installed.get(wheel.name) != wheel.version]:
+    if wanted := [wheel for wheel in ready if installed.get(wheel.name) != wheel.version]:
         engine.progress.step("Installing the PyPI packages")
-        install_lines(journal, engine, replace(plan, pypi=(WHOLE_SET, *options, *wanted)))
+        hashed = hashed_lines(plan)
+        # Apart, because pip demands a hash of every line once one has it.
+        plain = [str(wheel) for wheel in wanted if wheel.name not in hashed]
+        for lines in filter(None, (plain, [hashed[wheel.name] for wheel in wanted if wheel.name in hashed])):
+            install_lines(journal, engine, replace(plan, pypi=(WHOLE_SET, *options, *lines)))
     notes = install_extensions(journal, engine, plan, before)
     if not before or before.unresolved != plan.unresolved or basis(before) != basis(plan):
         notes += _install_unresolved(journal, engine, plan, options)

@@ -34,7 +34,7 @@ def combined(package: Declared, files: Files, lock: Lock | None, environment: Pr
     lists = {files.environment: Needs(pip, [*environment.dependencies])} if files.environment else {}
     lists |= {path: read_requirements(path) for path in files.requirements}
     for listing in reversed(lists.values()):
-        declared.needs = _overlaid(listing, declared.needs, files.folder)
+        declared.needs = _overlaid(listing, declared.needs, files.folder, hardware)
     declared.files[:0] = lists
     for name, path in files.optional.items():
         declared.extras.setdefault(name, read_requirements(path))
@@ -51,12 +51,21 @@ def _starting_at(folder: Path, line: Requirement, own: Path) -> Requirement:
     return replace(line, text=line.text.replace(name, moved if moved.startswith(".") else f"./{moved}", 1))
 
 
-def _overlaid(first: Needs, second: Needs, folder: Path) -> Needs:
+def _overlaid(first: Needs, second: Needs, folder: Path, hardware: Hardware) -> Needs:
     """Both. Where the first pins a package, that is the version which was tried."""
     lines = flattened(first.pip, folder)
-    pinned = {need.name for need in map(parse_need, lines) if need and (need.pinned or need.direct)}
-    others = ((line, parse_need(line)) for line in flattened(second.pip, folder))
-    kept = [line for line, need in others if not need or need.name not in pinned or need.extras]
+    pins = [need for need in map(parse_need, lines) if need and (need.pinned or need.direct)]
+    pins = [pin for pin in pins if hardware.may_meet(str(pin.marker or ""), pin.entry.origin or "")]
+    always = {pin.name for pin in pins if not pin.marker and not pin.entry.selector}
+    kept = []
+    for line in flattened(second.pip, folder):
+        need = parse_need(line)
+        if not need or need.extras:
+            kept.append(line)
+        elif need.name not in always:
+            # A pin under a condition may not apply, so the package itself is still asked for.
+            is_outside = any(pin.name == need.name and pin.pinned and not need.takes(pin.pinned) for pin in pins)
+            kept.append(replace(line, text=need.asking("", marked=True)) if is_outside else line)
     return Needs([*lines, *kept], [*first.conda, *second.conda])
 
 

@@ -20,7 +20,7 @@ _DOCUMENTS = (
     r"docs?/((en|source|get_started|getting_started)/)*install(ation)?\.(md|rst)",
 )
 _FOLDERS = ("*", "scripts/*", "doc*/*", "doc*/*/*", "doc*/*/*/*")
-_PROGRAM = r"(?:pip3?|python[\d.]*|conda|mamba|micromamba|uv|poetry|pixi|cd)"
+_PROGRAM = r"(?:pip3?|python[\d.]*|conda|mamba|micromamba|uv|poetry|pixi|mim|cd)"
 _COMMAND = re.compile(
     rf"(?:\(\S+\)\s*)?(?:[$>!%]\s*)?((?:\w+=(?:\"[^\"]*\"|\S*)\s+|sudo |git clone )*{_PROGRAM}\s.*|git clone .*)"
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gpuenv.model.finding import Finding
 from gpuenv.model.profile import Requirement
+from gpuenv.profiles.pip_syntax import INDEX_OPTIONS, option_of
 
 
 @dataclass
@@ -65,8 +66,9 @@ class Declared:
         """A package may describe itself across pyproject.toml, setup.cfg and setup.py."""
         self.files += other.files
         self.name, self.python = self.name or other.name, self.python or other.python
-        if not self.needs.pip:
-            self.needs.pip, self.computed_at = other.needs.pip, other.computed_at or self.computed_at
+        if all(option_of(line.text)[0] in INDEX_OPTIONS for line in self.needs.pip):
+            self.needs.pip = [*other.needs.pip, *self.needs.pip]
+            self.computed_at = other.computed_at or (None if other.needs.pip else self.computed_at)
         self.extras = {**other.extras, **self.extras}
         self.is_package |= other.is_package
         self.notes += other.notes

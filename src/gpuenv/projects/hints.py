@@ -97,7 +97,7 @@ def _is_conditional(command: Command) -> bool:
 
 def _step(command: Command) -> Step | None:
     step, text = Step(command), " ".join(command.words)
-    if found := re.match(r"(?:uv |python[\d.]* -m )?pip3? install ", text):
+    if found := re.match(r"(?:uv |python[\d.]* -m )?(?:pip3?|mim) install ", text):
         _read_pip(step, command.words[len(found[0].split()) :])
     elif found := re.match(r"(?:conda|mamba|micromamba) (?:env )?(?:create|install|update) ", text):
         _read_conda(step, command.words[len(found[0].split()) :])

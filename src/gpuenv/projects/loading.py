@@ -130,7 +130,10 @@ class _Reading:
         own = [package.name for package in local.packages.values() if package.name]
         needs.pip = [line for line in lines if not (need := parse_need(line)) or need.name not in own]
         if not self.lock and not self.files.pixi:
-            own += [self.folder.name, self.folder.parent.name]
+            # The folder above names the project only if it is part of it, and not where clones are kept.
+            above = self.folder.parent
+            is_inner = above.is_relative_to(self.asked.source) or (above / ".git").exists()
+            own += [self.folder.name, *[above.name] * is_inner]
             declared.hints += add_hinted(needs, self.steps, own, self.hardware)
         return Needs(distinct(needs.pip), distinct(needs.conda))
 

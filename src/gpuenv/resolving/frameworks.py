@@ -12,6 +12,7 @@ from gpuenv.model.version import Version
 from gpuenv.planning.projects import by_project, project_of
 from gpuenv.planning.wheels.setup import requirement_of
 from gpuenv.planning.wheels.untabled import CUDA_LIBRARY
+from gpuenv.planning.wording import ADAPT
 from gpuenv.profiles.draft import Draft
 from gpuenv.resolving.lines import bound_in_pip, bounding_lines, parsed, pip_lines
 from gpuenv.resolving.planner import Planner
@@ -24,7 +25,7 @@ class CompanionError(RefusalError):
     """A pinned companion was compiled for another release of its framework."""
 
     def __init__(self, message: str, project: str, series: Version) -> None:
-        super().__init__("extension-mismatch", message, f"ask for {project}=={series}.*, or let --adapt do it.")
+        super().__init__("extension-mismatch", message, f"ask for {project}=={series}.*, or {ADAPT}.")
         self.project, self.series = project, series
 
 

@@ -20,6 +20,7 @@ from gpuenv.model.pypi_file import PypiFile
 from gpuenv.model.version import Version
 from gpuenv.planning.pip_needs import PipNeed, indexes_of, needs_of, parse_need
 from gpuenv.planning.projects import by_project
+from gpuenv.planning.wording import ADAPT
 from gpuenv.profiles.draft import Draft
 from gpuenv.profiles.pip_syntax import option_of
 from gpuenv.resolving.conda_versions import is_exact
@@ -32,13 +33,9 @@ _MOST_PASSES = 12
 
 
 class PipConflictError(RefusalError):
-    def __init__(self, conflict: PipConflict, python: Version, adapted: bool = False) -> None:
+    def __init__(self, conflict: PipConflict, python: Version) -> None:
         message = f"the PyPI packages cannot be installed together on Python {python.major_minor}"
-        fix = (
-            "remove one of those that are named."
-            if adapted
-            else "loosen those pins, or let --adapt take the closest that work."
-        )
+        fix = f"loosen those pins, or {ADAPT}."
         super().__init__(
             "unsatisfiable", message, fix, tuple(re.split(r"(?<=\.) (?=And because|Because)", conflict.text)[-8:])
         )

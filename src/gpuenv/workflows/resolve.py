@@ -100,7 +100,7 @@ def _solved(draft: Draft, planner: Planner, request: Request, kept: Mapping[str,
                 solution = adapt(draft, solver, request.pypi)
             except RefusalError as error:
                 found = error.finding
-                fix = found.fix.replace(ADAPT, "no other version fits either: remove it if the project does without")
+                fix = found.fix.replace(ADAPT, "remove what the project can do without: no other version fits either")
                 raise RefusalError(found.cause, found.message, fix, found.evidence) from None
             draft.warnings += long_jumps(draft, solution)
         else:

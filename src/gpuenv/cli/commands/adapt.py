@@ -37,7 +37,9 @@ def run(args: Namespace) -> int:
     else:
         header = [f"--- {request.source}", f"+++ {args.output or '-'}"] if adapted.edits else []
         changes = "\n".join([*header, *_hunks(adapted.edits)])
-    (say if args.output else note)(changes or f"{request.source} already fits; nothing was changed.")
+    is_unchecked = args.offline and any(warning.cause == "pip-unchecked" for warning in adapted.plan.warnings)
+    unchanged = "Nothing was changed." if is_unchecked else f"{request.source} already fits; nothing was changed."
+    (say if args.output else note)(changes or unchanged)
     warn([warning for warning in adapted.plan.warnings if warning.cause != "package-dropped"])
     if not args.output:
         sys.stdout.buffer.write(adapted.content)

@@ -27,6 +27,10 @@ class _Source(Table):
     priority: str = "primary"
 
 
+class _Group(Table):
+    optional: bool = False
+
+
 class _Poetry(Table):
     name: str | None = None
     package_mode: bool = True
@@ -48,6 +52,9 @@ def apply_poetry_tables(declared: Declared, toml: Toml) -> None:
     for name, table in [*groups, ("dev", toml.at("tool.poetry.dev-dependencies", _Dependencies))]:
         for package, given in table.items():
             declared.groups.setdefault(canonicalize_name(name), Needs()).pip += _lines(toml, package, given, poetry)
+    declared.needs.add(declared.groups.pop("main", Needs()))
+    usual = (name for name, group in toml.tables("tool.poetry.group") if not group.at("", _Group).optional)
+    declared.default_groups += [name for name in map(canonicalize_name, usual) if name in declared.groups]
     for source in poetry.source:
         if source.priority != "explicit":
             declared.needs.pip += index_lines(source.url, toml.origin(source.name))

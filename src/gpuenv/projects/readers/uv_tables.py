@@ -76,7 +76,7 @@ def apply_uv_tables(declared: Declared, toml: Toml, hardware: Hardware) -> None:
     if uv.dev_dependencies:
         declared.groups.setdefault("dev", Needs()).pip += toml.entries(uv.dev_dependencies, "dev-dependencies")
     named = declared.groups if uv.default_groups == "all" else uv.default_groups
-    declared.default_groups = [name for name in map(canonicalize_name, named) if name in declared.groups]
+    declared.default_groups += [name for name in map(canonicalize_name, named) if name in declared.groups]
     listed = toml.at("tool.uv.sources", dict[str, _Source | list[_Source]])
     by_name = {str(canonicalize_name(name)): one if isinstance(one, list) else [one] for name, one in listed.items()}
     sources = _Sources(toml, uv, by_name, hardware)

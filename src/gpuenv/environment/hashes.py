@@ -1,0 +1,17 @@
+"""The `--hash` options of a request, for the installer to check the files themselves against."""
+
+from __future__ import annotations
+
+import re
+
+from gpuenv.model.plan import Plan
+from gpuenv.model.version import Version
+from gpuenv.planning.pip_needs import needs_of
+
+
+def hashed_lines(plan: Plan) -> dict[str, str]:
+    """Project -> its resolved version with the hashes, where a line lists any."""
+    python = Version(package.version if (package := plan.package("python")) else "0")
+    needs = needs_of((entry for entry in plan.profile.pip if "--hash=" in entry.text), plan.platform, python)
+    hashes = {need.name: re.findall(r"--hash=\S+", need.entry.text) for need in needs}
+    return {wheel.name: " ".join([str(wheel), *hashes[wheel.name]]) for wheel in plan.wheels if wheel.name in hashes}
