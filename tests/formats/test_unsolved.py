@@ -61,4 +61,4 @@ def test_what_the_file_cannot_carry_is_named(profile):
 @pytest.mark.parametrize("kind", ["environment", "lock"])
 def test_variable_that_loses_its_password_is_named(profile, channel, kind):
     profile.write_text("dependencies: [app]\nvariables: {DB: 'postgres://me:secret@db/x', PLAIN: a}")
-    assert "is left out of DB\n" in gpuenv("export", profile, *channel.only, "--format", kind).err
+    assert "the variable DB is left out" in gpuenv("export", profile, *channel.only, "--format", kind).err

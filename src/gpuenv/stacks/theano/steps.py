@@ -30,14 +30,14 @@ def import_library(environment: Environment) -> None:
     library, dll = prefix / "libs" / f"lib{name}.a", prefix / f"{name}.dll"
     if library.exists() or library.with_suffix(".dll.a").exists() or not dll.exists():
         return
-    library.parent.mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=library.parent, ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(dir=prefix, ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
         gendef, dlltool, env = _tools(prefix, scratch)
         # Short names only: dlltool passes paths on to the assembler unquoted.
         shutil.copyfile(dll, scratch / dll.name)
         for command in ([*gendef, dll.name], [*dlltool, "-D", dll.name, "-d", f"{name}.def", "-l", library.name]):
             run(command, doing=f"making {library.name}", cause="libpython-missing", cwd=scratch, env=env)
+        library.parent.mkdir(exist_ok=True)
         (scratch / library.name).replace(library)
 
 
