@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -96,6 +97,15 @@ def _names_any(finding: Finding, paths: Sequence[str]) -> bool:
     return any(path in finding.message for path in paths)
 
 
+def _as_the_probe_calls_it(found: Finding, lost: Sequence[Finding]) -> Finding:
+    """Of the probe's findings on lost files, that which names one of these files gives the cause."""
+    if found.cause != "files-damaged" or not lost:
+        return found
+    stems = {posixpath.basename(line.split()[0]).partition(".")[0] for line in found.evidence} - {""}
+    naming = (each for each in lost if any(stem in " ".join([each.message, *each.evidence]) for stem in stems))
+    return replace(found, cause=next(naming, lost[0]).cause)
+
+
 def _cpu_will_do(fault: Fault, node: Node) -> bool:
     """Of a stack that many use on the CPU, the proof decides whether a CPU build is a fault."""
     own = [stack_of(each) for each in fault.harms]
@@ -109,11 +119,9 @@ def with_faults(subject: Subject, faults: Sequence[Fault], node: Node, flags: Se
     rest = unexplained(subject, faults, node)
     failing = [each for each in faults if fails_proof(subject, each, node)]
     leading = failing or (faults if len(rest) < len(node.findings) else [])
-    named = next((each.cause for each in node.findings if each not in rest and each.cause in _FOR_A_LOST_FILE), None)
-
-    def finding(fault: Fault) -> Finding:
-        found = finding_of(subject, fault, flags)
-        return replace(found, cause=named) if named and fault.cause == "files-damaged" and fault in leading else found
-
-    findings = (*map(finding, leading), *rest, *(finding(each) for each in faults if each not in leading))
+    lost = [each for each in node.findings if each not in rest and each.cause in _FOR_A_LOST_FILE]
+    first = [_as_the_probe_calls_it(finding_of(subject, each, flags), lost) for each in leading]
+    places = {each.cause: place for place, each in reversed(list(enumerate(lost)))}
+    first.sort(key=lambda found: places.get(found.cause, -1))
+    findings = (*first, *rest, *(finding_of(subject, each, flags) for each in faults if each not in leading))
     return replace(node, verdict="failed" if failing else node.verdict, findings=findings)
