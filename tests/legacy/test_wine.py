@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from gpuenv.channel.meta import write_files
 from tests.legacy.stand_ins import add_cuda, add_theano
 from tests.support.channels import Channel
 from tests.support.cli import gpuenv
@@ -126,7 +127,8 @@ def test_the_start_file_sets_up_visual_studio_for_the_old_back_end_and_opens_a_p
 
 
 def test_activation_gives_an_installed_package_the_dll_names(folder, tmp_path):
-    prefix = shutil.copytree(RECIPES / "gpuenv-theano-win/files", tmp_path / "env (2)")
+    files = json.loads((RECIPES / "gpuenv-theano-win/contents.json").read_bytes())["files"]
+    write_files(prefix := tmp_path / "env (2)", {path: "".join(lines) for path, lines in files.items()})
     (prefix / "Library/bin").mkdir(parents=True)
     for name in ("nvrtc64_102_0.dll", "cublas64_10.dll"):
         (prefix / "Library/bin" / name).write_text(name)
