@@ -13,6 +13,7 @@ from gpuenv.model.proof import Node
 from gpuenv.repair.fault import Certainty, Fault
 from gpuenv.repair.mending import needs_target
 from gpuenv.repair.subject import Subject, stack_of
+from gpuenv.stacks.proofs import stack_proofs
 
 # All that a probe can say when a package's code is broken.
 _VAGUE = ("probe-error", "probe-crashed", "stack-missing", "cpu-fallback", "no-stack")
@@ -90,7 +91,15 @@ def unexplained(subject: Subject, faults: Sequence[Fault], node: Node) -> list[F
         harmed = {stack for each in some_faults for stack in stacks_harmed(subject, each)}
         if harmed and failed <= harmed and (failed or node.verdict == "failed"):
             symptoms.update(causes)
-    return [each for each in node.findings if each.cause not in symptoms and not _names_any(each, lost)]
+    apart = _cpu_builds_apart(subject, faults, node)
+    return [f for f in node.findings if f in apart or (f.cause not in symptoms and not _names_any(f, lost))]
+
+
+def _cpu_builds_apart(subject: Subject, faults: Sequence[Fault], node: Node) -> list[Finding]:
+    """One stack's fault does not explain why another is a CPU build."""
+    harmed = {stack for each in faults for stack in stacks_harmed(subject, each)}
+    titles = tuple(f"{proof.title} " for name, proof in stack_proofs().items() if name not in harmed)
+    return [each for each in node.findings if each.cause == "cpu-build" and each.message.startswith(titles)]
 
 
 def _names_any(finding: Finding, paths: Sequence[str]) -> bool:
